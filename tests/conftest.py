@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from mcp import Client
 
-from mcpsurfr import pipeline
-from mcpsurfr.pipeline.shortlist import Shortlist
+from mcpsurfr import jobs as pipeline
+from mcpsurfr.jobs.shortlist import Shortlist
 from mcpsurfr.rank import models
 from mcpsurfr.server.app import App
 from mcpsurfr.settings import Settings

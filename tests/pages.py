@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from mcpsurfr.results import Block, Page
+from mcpsurfr.page import Block, Page
 
 
 def page(*blocks, url="https://a.example/", title="A page", **more):

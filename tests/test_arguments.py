@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from mcpsurfr import arguments
 from mcpsurfr.arguments import PageSearch, Read, Research, Search, Topic
-from mcpsurfr.engines.catalog import ENGINES
-from mcpsurfr.results import SearchError
+from mcpsurfr.faults import SearchError
+from mcpsurfr.sources.catalog import ENGINES
 
 
 def search(**sent):

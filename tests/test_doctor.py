@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from mcpsurfr import doctor
+from mcpsurfr.cli import doctor
 from mcpsurfr.rank import models
-from mcpsurfr.results import visible
+from mcpsurfr.text import visible
 from standin.proxy import Proxy, Reply
 from standin.serp import ENGINES
 from standin.web import BOT_WALL
@@ -79,7 +79,7 @@ async def test_each_engines_fault_is_told_apart_and_others_still_serve(examine, 
 
 
 async def test_a_silent_engine_does_not_hold_up_the_report(examine, web, monkeypatch):
-    monkeypatch.setattr("mcpsurfr.engines.DEADLINE_S", 2)
+    monkeypatch.setattr("mcpsurfr.sources.DEADLINE_S", 2)
     web.hosts["search.yahoo.com"] = Reply(delay=60)
     _, report = await examine()
     assert row(report, "yahoo").endswith("timed out")

@@ -44,7 +44,8 @@ from mcpsurfr.extract.formats import Redirected
 from mcpsurfr.extract.html import outline_of
 from mcpsurfr.extract.layout import Layout
 from mcpsurfr.extract.model import Model, Trees, name_weights
-from mcpsurfr.results import Download, Unreadable
+from mcpsurfr.faults import Unreadable
+from mcpsurfr.page import Download
 
 TARGET = Path(__file__).parents[1] / "src" / "mcpsurfr" / "extract" / "model.npz"
 # A word in class names must occur on this many sites, so that the model learns no one site.

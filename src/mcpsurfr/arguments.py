@@ -22,7 +22,9 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 
 from mcpsurfr import regions, urls
-from mcpsurfr.results import Filters, Recency, SearchError, one_line
+from mcpsurfr.faults import SearchError
+from mcpsurfr.results import Filters, Recency
+from mcpsurfr.text import one_line
 
 MAX_QUERY_CHARS = 2_000
 MAX_KEYWORDS = 20

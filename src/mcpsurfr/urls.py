@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote, urlsplit
 
 import idna
 
-from mcpsurfr.results import Filters, visible
+from mcpsurfr.results import Filters
+from mcpsurfr.text import visible
 
 # Common servers refuse a longer request line.
 MAX_LENGTH = 8192

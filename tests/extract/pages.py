@@ -2,7 +2,7 @@
 
 from mcpsurfr.extract import extract
 from mcpsurfr.extract.markdown import markdown
-from mcpsurfr.results import Download
+from mcpsurfr.page import Download
 
 URL = "https://harbour.example/guide/tides"
 

@@ -6,7 +6,8 @@ import psutil
 import pytest
 
 from mcpsurfr.extract import Extractor, Redirected, extract, extractor
-from mcpsurfr.results import Download, Unreadable
+from mcpsurfr.faults import Kind, Unreadable
+from mcpsurfr.page import Download
 from tests.extract.pages import ENGLISH, JAPANESE, URL, paragraphs, pdf, site
 
 pytestmark = pytest.mark.anyio
@@ -57,7 +58,7 @@ async def test_reasons_and_redirects_come_back_from_a_worker(monkeypatch):
     monkeypatch.setattr(extractor, "HEAVY_BYTES", 0)
     with pytest.raises(Unreadable, match="bot check") as raised:
         await Extractor().read(Download(URL, "html", b'<div id="px-captcha"></div>'))
-    assert raised.value.refused
+    assert raised.value.fault.kind is Kind.REFUSAL
     with pytest.raises(Redirected, match=r"example/new$"):
         await Extractor().read(Download(URL, "html", b"<meta http-equiv=refresh content=0;/new>"))
 
@@ -96,7 +97,7 @@ async def test_a_worker_ends_with_a_server_that_exits_abruptly(tmp_path):
     server = f"""
 import asyncio, os
 from mcpsurfr.extract import extractor
-from mcpsurfr.results import Download
+from mcpsurfr.page import Download
 extractor._COMMAND = {stuck_command(tmp_path)!r}
 async def main():
     call = asyncio.create_task(extractor.Extractor().read(Download("", "pdf", b"")))

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from mcpsurfr.extract import Redirected
 from mcpsurfr.extract.html import read_html
-from mcpsurfr.results import Download, Unreadable, visible
+from mcpsurfr.faults import Unreadable
+from mcpsurfr.page import Download
+from mcpsurfr.text import visible
 from tests.extract.pages import ENGLISH, JAPANESE, URL, main_text, paragraphs, read, site
 
 

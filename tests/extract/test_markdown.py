@@ -1,5 +1,5 @@
 from mcpsurfr.extract.markdown import markdown
-from mcpsurfr.results import Block
+from mcpsurfr.page import Block
 
 
 def written(*blocks):

@@ -1,7 +1,8 @@
 import pytest
 
 from mcpsurfr.extract import extract
-from mcpsurfr.results import Download, Unreadable
+from mcpsurfr.faults import Unreadable
+from mcpsurfr.page import Download
 from tests.extract.pages import JAPANESE, URL, pdf
 
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from mcpsurfr.extract import extract
 from mcpsurfr.extract.markdown import markdown
-from mcpsurfr.results import Download, Unreadable
+from mcpsurfr.faults import Unreadable
+from mcpsurfr.page import Download
 from tests.extract.pages import JAPANESE
 
 TEXT = f"{JAPANESE[0]}\n\n\t<meta charset=koi8-r> *x*  \n"

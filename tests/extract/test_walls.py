@@ -1,6 +1,6 @@
 import pytest
 
-from mcpsurfr.results import Unreadable
+from mcpsurfr.faults import Kind, Unreadable
 from tests.extract.pages import ENGLISH, main_text, paragraphs, read, site
 
 SCRIPT = '<script src="/app.js"></script>'
@@ -9,7 +9,7 @@ SCRIPT = '<script src="/app.js"></script>'
 def refusal(html):
     with pytest.raises(Unreadable) as raised:
         read(html)
-    return raised.value.reason, raised.value.refused
+    return str(raised.value), raised.value.fault.kind is Kind.REFUSAL
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,9 @@ from pathlib import Path
 import huggingface_hub
 import pytest
 
+from mcpsurfr.faults import ModelError
 from mcpsurfr.rank import models
-from mcpsurfr.rank.models import Model, ModelError, obtain
+from mcpsurfr.rank.models import Model, obtain
 from standin.hub import HOST, cut_short, garbled
 from standin.proxy import Reply
 from tests.server.scene import (

@@ -3,8 +3,8 @@ import time
 import pytest
 from hypothesis import given
 
+from mcpsurfr.page import Block
 from mcpsurfr.rank.passages import PASSAGE_BYTES, Span, smallest_parts, split, text_of
-from mcpsurfr.results import Block
 from tests.pages import PAGES, filler, heading, page
 
 

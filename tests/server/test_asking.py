@@ -3,7 +3,7 @@
 import pytest
 from mcp import types
 
-from mcpsurfr.pipeline import cache
+from mcpsurfr import cache
 from mcpsurfr.server import app
 from tests.server.scene import (
     ACCEPT,

@@ -117,7 +117,7 @@ async def test_an_unforeseen_failure_is_an_error_result_that_logs_no_query(
         raise KeyError(request.query)
 
     publish_answer(web)
-    monkeypatch.setattr("mcpsurfr.pipeline.Pipeline.pages", fail)
+    monkeypatch.setattr("mcpsurfr.jobs.Pipeline.pages", fail)
     assert "KeyError" in await error_of(client, "rag_search_ddgs", query=QUESTION)
     assert "KeyError" in caplog.text and "penguins" not in caplog.text
     assert ANSWER in await search(client)

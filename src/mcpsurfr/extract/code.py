@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-from mcpsurfr.results import visible
+from mcpsurfr.text import visible
 
 _TRIMMINGS = (
     ".linenos, .lineno, .linenodiv, .line-numbers-rows, .hljs-ln-numbers, .blob-num, td.gutter,"

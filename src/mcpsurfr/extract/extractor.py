@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from mcpsurfr.extract import wire
 from mcpsurfr.extract.formats import extract
-from mcpsurfr.results import Download, Page, Unreadable
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.page import Download, Page
 
 # Past either, a page would hold the interpreter for longer than a process takes to start.
 HEAVY_BYTES = 3_000_000
@@ -54,7 +55,7 @@ async def _ask_worker(download: Download) -> bytes:
             creationflags=_NO_WINDOW,
         )
     except OSError as error:
-        raise Unreadable("could not start a process to read it") from error
+        raise Unreadable(Cause.NO_WORKER) from error
     assert worker.stdin and worker.stdout
     try:
         with contextlib.suppress(ConnectionError):
@@ -72,7 +73,7 @@ async def _ask_worker(download: Download) -> bytes:
             await worker.stdout.read()
             await worker.wait()
     if status == wire.OUT_OF_TIME:
-        raise Unreadable("took too long to read")
+        raise Unreadable(Cause.WORKER_TIMED_OUT)
     if status:
-        raise Unreadable("broken PDF" if download.kind == "pdf" else "broken page")
+        raise Unreadable(Cause.BROKEN_FILE, "PDF" if download.kind == "pdf" else "page")
     return reply

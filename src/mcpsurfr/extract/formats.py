@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from mcpsurfr.results import Download, Page, Unreadable
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.page import Download, Page
 
 # A page is cut after this many blocks: a 10 MB table fits, a million one-letter lines do not.
 MAX_BLOCKS = 200_000
@@ -46,4 +47,4 @@ def extract(download: Download) -> Page:
     except (Unreadable, Redirected):
         raise
     except Exception as error:
-        raise Unreadable("broken PDF" if download.kind == "pdf" else "broken page") from error
+        raise Unreadable(Cause.BROKEN_FILE, "PDF" if download.kind == "pdf" else "page") from error

@@ -13,7 +13,8 @@ from mcpsurfr.extract.metadata import MAX_TITLE, Metadata, carried_html, read_me
 from mcpsurfr.extract.outline import Outline
 from mcpsurfr.extract.tidy import remove_furniture, tidy
 from mcpsurfr.extract.walk import walk
-from mcpsurfr.results import Block, Download, Page, Unreadable
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.page import Block, Download, Page
 
 # With less text than this a page is searched for more: higher finds more, and parses more twice.
 NEARLY_EMPTY = 300
@@ -46,7 +47,7 @@ def outline_of(download: Download) -> tuple[Outline, Metadata, bool]:
     if _chars(outline) < walls.WALL_CHARS and not whole:
         outline, whole = _short_page(download, outline, metadata)
     if not outline.drafts:
-        raise Unreadable("no text")
+        raise Unreadable(Cause.NO_TEXT)
     return outline, metadata, whole
 
 
@@ -93,7 +94,7 @@ def _short_page(download: Download, outline: Outline, metadata: Metadata) -> tup
     document = _parse(download, scripting=False)
     text = " ".join(draft.text for draft in outline.drafts)
     if len(text) < walls.WALL_CHARS and walls.is_wall(document, metadata.title, text):
-        raise Unreadable("blocked by a bot check", refused=True)
+        raise Unreadable(Cause.BOT_CHECK)
     own = _substance(outline)
     if own < NEARLY_EMPTY and (target := _refresh_target(document, download.url)):
         raise Redirected(target)
@@ -111,7 +112,7 @@ def _short_page(download: Download, outline: Outline, metadata: Metadata) -> tup
             return carried, True
         waiting = unfilled or any(walls.is_placeholder(draft.text) for draft in outline.drafts)
         if scripted and (not own or (waiting and own < NEARLY_EMPTY / 4)):
-            raise Unreadable("needs JavaScript")
+            raise Unreadable(Cause.NEEDS_SCRIPT)
     if not outline.drafts:
         # An index may be nothing but navigation.
         return _outline(_parse(download, scripting=False), download, keep_furniture=True), True

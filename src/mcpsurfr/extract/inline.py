@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from mcpsurfr.extract.markdown import escape_links
 from mcpsurfr.extract.scripts import unwrapped
-from mcpsurfr.results import backticks
+from mcpsurfr.text import backticks
 
 LINK, TARGET, LINK_END, CODE, CODE_END, BREAK, SEAM = "\x01\x02\x03\x04\x05\x06\x07"
 STRUCK, STRUCK_END = "\x0e\x0f"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from mcpsurfr.results import Block, backticks
+from mcpsurfr.page import Block
+from mcpsurfr.text import backticks
 
 _STRUCTURE = re.compile(
     r"""^(?: \d{1,9} (?=[.)](?:\ |$))
@@ -53,7 +54,7 @@ def _written(run: list[Block], links: bool) -> Iterator[str]:
             yield "\n".join(_outdented(texts))
         case "verbatim":
             yield "".join(texts)
-        case "prose":
+        case "prose" | "term":
             yield from texts
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urljoin, urlsplit
 
 from turbohtml import Document, Namespace
 
-from mcpsurfr.results import one_line
+from mcpsurfr.text import one_line
 
 # A longer title is a description, and would be paid for in every reply that cites the page.
 MAX_TITLE = 300

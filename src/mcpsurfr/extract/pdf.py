@@ -18,7 +18,9 @@ from mcpsurfr.extract.formats import MAX_BLOCKS
 from mcpsurfr.extract.markdown import escape_lines, escape_links
 from mcpsurfr.extract.metadata import iso_date
 from mcpsurfr.extract.scripts import unwrapped
-from mcpsurfr.results import Block, Download, Page, Unreadable, one_line, visible
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.page import Block, Download, Page
+from mcpsurfr.text import one_line, visible
 
 MAX_PAGES = 500
 # Type this much larger than the body's is a heading: lower finds more, and mistakes lead-ins.
@@ -53,14 +55,14 @@ def read_pdf(download: Download) -> Page:
             document = pdfium.PdfDocument(download.body)
         except pdfium.PdfiumError as error:
             locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-            raise Unreadable("encrypted PDF" if locked else "broken PDF") from None
+            raise Unreadable(Cause.ENCRYPTED if locked else Cause.BROKEN_FILE, "PDF") from None
         with closing(document):
             count = len(document)
             read = [_page_lines(document, n) for n in range(min(count, MAX_PAGES))]
             title, created = (_metadata(document, key) for key in ("Title", "CreationDate"))
     pages = [lines or [] for lines in read]
     if not any(pages):
-        raise Unreadable("broken PDF" if None in read else "scanned PDF with no text layer")
+        raise Unreadable(Cause.BROKEN_FILE if None in read else Cause.SCANNED, "PDF")
     found = _blocks(pages)
     blocks = tuple(islice(found, MAX_BLOCKS))
     if not any(block.main for block in blocks):

@@ -6,7 +6,7 @@ from turbohtml import Element
 
 from mcpsurfr.extract import inline
 from mcpsurfr.extract.inline import CODE, CODE_END, LINK, STRUCK, STRUCK_END
-from mcpsurfr.results import visible
+from mcpsurfr.text import visible
 
 # Longer addresses carry data or tracking, and cost more tokens than a link is worth.
 MAX_URL = 1_000

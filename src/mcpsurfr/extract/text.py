@@ -10,7 +10,9 @@ from urllib.parse import unquote, urlsplit
 from turbohtml.detect import detect
 
 from mcpsurfr.extract.formats import MAX_BLOCKS
-from mcpsurfr.results import Block, Download, Page, Unreadable, one_line, visible
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.page import Block, Download, Page
+from mcpsurfr.text import one_line, visible
 
 # Lines with no blank one between them are grouped up to this size: finer cuts against more blocks.
 BLOCK_CHARS = 2_000
@@ -22,7 +24,7 @@ _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 def read_text(download: Download) -> Page:
     text = visible(_decoded(download).replace("\r\n", "\n").replace("\r", "\n"))
     if not text.strip():
-        raise Unreadable("no text")
+        raise Unreadable(Cause.NO_TEXT)
     path = PurePosixPath(unquote(urlsplit(download.url).path))
     found = _blocks(text, _is_markdown(text, path.suffix.lower()))
     blocks = tuple(islice(found, MAX_BLOCKS))

@@ -12,7 +12,7 @@ from mcpsurfr.extract.inline import BREAK, SEAM
 from mcpsurfr.extract.markdown import escape_lines
 from mcpsurfr.extract.outline import Box, Draft, Kind, Outline
 from mcpsurfr.extract.run import Leave, Run, nothing
-from mcpsurfr.results import visible
+from mcpsurfr.text import visible
 
 # Deeper lists are written at this indent.
 MAX_INDENT = 24

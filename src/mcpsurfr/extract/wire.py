@@ -11,7 +11,8 @@ from dataclasses import fields
 from typing import IO, Any
 
 from mcpsurfr.extract.formats import Redirected, extract
-from mcpsurfr.results import Block, Download, Page, Unreadable
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.page import Block, Download, Page
 
 OUT_OF_TIME = 3  # The worker's exit status.
 
@@ -42,7 +43,7 @@ def reply(download: Download) -> Iterator[bytes]:
     try:
         page = extract(download)
     except Unreadable as error:
-        yield _line({"reason": error.reason, "refused": error.refused})
+        yield _line({"cause": error.fault.cause.name, "detail": error.fault.detail})
     except Redirected as redirect:
         yield _line({"redirect": redirect.url})
     else:
@@ -64,8 +65,8 @@ def reply(download: Download) -> Iterator[bytes]:
 def read_reply(data: bytes) -> Page:
     lines = map(json.loads, io.BytesIO(data))
     head = next(lines)
-    if "reason" in head:
-        raise Unreadable(**head)
+    if "cause" in head:
+        raise Unreadable(Cause[head["cause"]], head["detail"])
     if "redirect" in head:
         raise Redirected(head["redirect"])
     header, blocks = "", []

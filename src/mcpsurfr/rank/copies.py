@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from mcpsurfr import urls
-from mcpsurfr.results import Page
+from mcpsurfr.page import Page
 
 # Shared text that makes a copy. Lower would merge two versions of a manual, and lose what differs.
 _COPY = 0.95

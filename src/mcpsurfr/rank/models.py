@@ -24,6 +24,7 @@ import httpx2
 import huggingface_hub
 from huggingface_hub import constants
 
+from mcpsurfr.faults import Cause, ModelError
 from mcpsurfr.rank.bert import CrossEncoder
 from mcpsurfr.settings import Settings
 
@@ -79,10 +80,6 @@ MMINILM = Model(
 ENGLISH, MULTILINGUAL = (TINYBERT, MINILM), (MMINILM,)
 
 
-class ModelError(Exception):
-    """A model that cannot be had. The message is the cause, in a few words."""
-
-
 @dataclass(frozen=True)
 class Judges:
     """The models for one question. `quick` narrows the field for `careful`."""
@@ -116,13 +113,13 @@ def obtain(
             if path and _intact(path, digest):
                 continue
             if not may_download:
-                raise ModelError(f"model {'damaged' if path else 'missing'}, downloads are off")
+                raise ModelError(Cause.MODEL_DAMAGED if path else Cause.MODEL_MISSING)
             on_download()
             path = _download(model, name, settings, again=path is not None)
             if not _intact(path, digest):
-                raise ModelError("the downloaded model is damaged")
+                raise ModelError(Cause.MODEL_ARRIVED_DAMAGED)
     except OSError as error:
-        raise ModelError(f"cannot use the model folder: {error.strerror}") from error
+        raise ModelError(Cause.MODEL_FOLDER, error.strerror or "") from error
     assert path
     return path.parent
 
@@ -166,7 +163,7 @@ def _download(model: Model, name: str, settings: Settings, *, again: bool) -> Pa
     except Exception as error:  # The hub's client lets its transports' own errors through.
         if isinstance(error, OSError) and (error.filename or error.errno in _FOLDER_ERRORS):
             raise
-        raise ModelError("model download from huggingface.co failed") from error
+        raise ModelError(Cause.MODEL_DOWNLOAD_FAILED) from error
     return Path(path)
 
 
@@ -189,7 +186,7 @@ class _Loading:
         except ModelError as error:
             self.judges.set_exception(error)
         except Exception as error:  # Such as too little memory. Keywords still work.
-            self.judges.set_exception(ModelError(f"cannot load the model: {type(error).__name__}"))
+            self.judges.set_exception(ModelError(Cause.MODEL_NOT_LOADED, type(error).__name__))
         self._release()
 
     def _download(self) -> None:
@@ -253,11 +250,11 @@ class Models:
         """Waits for the disk, but not for a download. Raises `ModelError`."""
         loading = self.start(english=english)
         if not loading:
-            raise ModelError(f"MCPSURFR_MODELS is {self._settings.models}")
+            raise ModelError(Cause.MODELS_OFF, self._settings.models)
         await asyncio.wrap_future(loading.local)
         if not loading.judges.done():
-            raise ModelError("the model is still downloading")
-        if error := loading.judges.exception():
+            raise ModelError(Cause.MODEL_DOWNLOADING)
+        if isinstance(error := loading.judges.exception(), ModelError):
             # A new one: the kept one's traceback would hold on to every call that it went through.
-            raise ModelError(str(error))
+            raise ModelError(error.fault.cause, error.fault.detail)
         return loading.judges.result()

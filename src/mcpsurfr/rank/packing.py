@@ -9,7 +9,7 @@ from mcpsurfr.rank import quotes
 from mcpsurfr.rank.cascade import Ranked
 from mcpsurfr.rank.passages import Passage, Span, size_of, smallest_parts, text_of
 from mcpsurfr.rank.terms import Terms, words
-from mcpsurfr.results import Source
+from mcpsurfr.results import Citation
 
 # Points of score that make a passage e times likelier to answer. More favours cheap over good.
 _TEMPERATURE = 1.6
@@ -51,8 +51,8 @@ class _Offer:
 
 
 def pack(
-    ranked: Sequence[Ranked], terms: Terms, fullness: Callable[[Sequence[Source]], float]
-) -> list[Source]:
+    ranked: Sequence[Ranked], terms: Terms, fullness: Callable[[Sequence[Citation]], float]
+) -> list[Citation]:
     """Best first. `fullness` is the share of the budget that a reply of those sources takes."""
     if not ranked:
         return []
@@ -75,8 +75,8 @@ def pack(
 
 
 class _Reply:
-    def __init__(self, fullness: Callable[[Sequence[Source]], float]) -> None:
-        self.sources: dict[str, Source] = {}
+    def __init__(self, fullness: Callable[[Sequence[Citation]], float]) -> None:
+        self.sources: dict[str, Citation] = {}
         self.filled = 0.0
         self._fullness = fullness
         self._chosen: dict[str, list[Passage]] = {}

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from mcpsurfr.results import Block, Hit, Page
+from mcpsurfr.page import Block, Page
+from mcpsurfr.results import Hit
 
 # In UTF-8 bytes, which follow tokens across scripts far better than characters do. Larger passages
 # give the models more to judge by; smaller ones let more of them into a reply.

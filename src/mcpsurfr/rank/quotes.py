@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from mcpsurfr.page import Page
 from mcpsurfr.rank.passages import Passage, Span, text_of
-from mcpsurfr.results import Page, Quote, Source, backticks
+from mcpsurfr.results import Citation, Quote
+from mcpsurfr.text import backticks
 
 CUT = "…"
 
 
-def source(chosen: Sequence[Passage]) -> Source:
+def source(chosen: Sequence[Passage]) -> Citation:
     """`chosen` is from one URL, best first; the section that holds the best comes first."""
     sections: dict[object, list[Passage]] = {}
     for passage in chosen:
@@ -18,7 +20,7 @@ def source(chosen: Sequence[Passage]) -> Source:
     # The snippet comes last, so that its label cannot be read as that of the page's own words.
     ordered = sorted(sections.values(), key=lambda section: section[0].snippet)
     page = ordered[0][0].page
-    return Source(page.url, page.title, page.date, tuple(map(_quote, ordered)))
+    return Citation(page.url, page.title, page.date, tuple(map(_quote, ordered)))
 
 
 def _quote(section: list[Passage]) -> Quote:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from mcpsurfr.page import Block, Page
 from mcpsurfr.rank.bm25 import Pool, scaled
 from mcpsurfr.rank.passages import Span, smallest_parts
 from mcpsurfr.rank.terms import Terms, is_english
-from mcpsurfr.results import Block, Page
 
 # What a match passes to each next block of its section: more keeps sections whole, and fewer.
 _SPREAD = 0.9

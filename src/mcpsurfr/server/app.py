@@ -12,13 +12,13 @@ from mcp.extensions.skills.server import Skills
 from mcp.server import Server, ServerRequestContext, apply_extensions
 
 import mcpsurfr
-from mcpsurfr.results import SearchError
+from mcpsurfr.faults import SearchError
 from mcpsurfr.server import asking, guide
 from mcpsurfr.server.tools import OFFERS, describe
 from mcpsurfr.settings import Settings
 
 if TYPE_CHECKING:
-    from mcpsurfr.calls import Calls
+    from mcpsurfr.client import Calls
 
 Context = ServerRequestContext[Any]
 
@@ -50,7 +50,7 @@ class App:
 
     def _loaded(self) -> "asyncio.Task[Calls]":
         async def load() -> "Calls":
-            module = await asyncio.to_thread(importlib.import_module, "mcpsurfr.calls")
+            module = await asyncio.to_thread(importlib.import_module, "mcpsurfr.client")
             calls: Calls = module.Calls(self._settings)
             calls.warm_up()
             return calls

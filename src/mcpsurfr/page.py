@@ -1,0 +1,65 @@
+"""A download, and the page that is read from it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    url: str  # The address to cite: where the redirects ended, never an API's.
+    kind: Literal["html", "pdf", "text"]
+    body: bytes
+    charset: str | None = None  # As the Content-Type header names it.
+    truncated: bool = False
+    content_only: bool = False  # From a site's API: there is no furniture to look for.
+    clutter: str = ""  # A CSS selector for what this site's pages are better without.
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """The smallest part of a page that is kept or dropped whole.
+
+    `text` is Markdown without links, and by `kind`:
+
+    - heading: its words, with `level` 1 to 6
+    - term: the name that a definition defines, such as a function's signature or an option
+    - prose: a paragraph, which may hold line breaks
+    - item: a list item with its indent and marker, `  - like this`
+    - code: its lines without a fence, with `language`
+    - row: one table row, `| a | b |`, with the table's `header` row if it has one
+    - verbatim: whole lines of a text file, line ends included, so that a file is its blocks
+      joined; `level` is set if the block is a Markdown heading
+    """
+
+    kind: Literal["heading", "term", "prose", "item", "code", "row", "verbatim"]
+    text: str
+    linked: str = ""  # `text` with its links, if it has any.
+    main: bool = True  # False for what is probably, but not surely, furniture.
+    level: int = 0
+    language: str = ""
+    header: str = ""
+    page: int = 0  # In a PDF, from 1.
+    anchors: tuple[str, ...] = ()  # The fragments that lead here, the best one to cite first.
+    # How many definitions describe something with it. A term's description is one deeper than it.
+    depth: int = 0
+    # The lists, tables and lists of definitions that hold it, outermost first, each by a number
+    # of its own.
+    groups: tuple[int, ...] = ()
+    indent: int = 0  # For an item's later paragraphs, code and tables: the column of its text.
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str  # Absolute, http or https.
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str
+    title: str
+    blocks: tuple[Block, ...] = field(repr=False)
+    date: str = ""  # YYYY-MM-DD
+    canonical: str = ""
+    truncated: bool = False
+    links: tuple[Link, ...] = field(default=(), repr=False)  # Those of its menus too.

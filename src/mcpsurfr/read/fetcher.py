@@ -1,0 +1,115 @@
+"""A whole fetch: site rules, redirects and refusals under one deadline."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from urllib.parse import urljoin
+
+from mcpsurfr import urls
+from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.net.http import Http
+from mcpsurfr.net.manners import Refusals
+from mcpsurfr.net.messages import Request, retry_after
+from mcpsurfr.page import Download
+from mcpsurfr.read import sites
+from mcpsurfr.read.response import PageResponse
+
+# Consent and sign-on detours take half a dozen hops.
+_MOST_HOPS = 12
+# Of the time left, what a site's API may use; the rest is for the ordinary fetch if it fails.
+_API_SHARE = 0.6
+
+
+class Fetcher:
+    """It holds no connection or task between calls, so there is nothing to close."""
+
+    def __init__(self, http: Http) -> None:
+        self._http = http
+        self._refusals = Refusals()
+        self._rules = sites.rules()
+
+    async def get(self, url: str, *, timeout: float) -> Download:
+        """The page, or as much of it as came within `timeout` seconds. Raises `Unreadable`."""
+        deadline = asyncio.get_running_loop().time() + timeout
+        try:
+            trail = _Trail(urls.parse(url))
+        except ValueError as error:
+            raise Unreadable(Cause.BAD_URL, str(error)) from None
+        tried: set[sites.SiteApi] = set()
+        async with self._http.kept_open():
+            while True:
+                rule = sites.rule_for(trail.url, self._rules)
+                if rule.api and rule.api not in tried and rule.api.knows(trail.url):
+                    tried.add(rule.api)
+                    if download := await self._through_api(rule.api, trail.url, deadline):
+                        return download
+                response = await self._hop(trail, deadline, PageResponse())
+                if not response.location:
+                    return response.download(trail.url, clutter=rule.clutter)
+                trail.follow(response.location)
+
+    def refused(self, url: str) -> None:
+        """Counts a download as a refusal after all: it was a bot wall. `url` is the download's."""
+        with suppress(ValueError):
+            self._refusals.blocked(urls.parse(url))
+
+    async def _through_api(self, api: sites.SiteApi, url: str, deadline: float) -> Download | None:
+        now = asyncio.get_running_loop().time()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_API_SHARE * (deadline - now)):
+                return await api.read(url, partial(self._ask, deadline))
+        return None
+
+    async def _ask(self, deadline: float, url: str, accept: str = "") -> PageResponse:
+        try:
+            trail = _Trail(urls.parse(url))
+            while True:
+                response = await self._hop(
+                    trail, deadline, PageResponse(keep_error_body=True), accept
+                )
+                if not response.location:
+                    return response
+                trail.follow(response.location)
+        except (Unreadable, ValueError):
+            return PageResponse()
+
+    async def _hop(
+        self, trail: "_Trail", deadline: float, response: PageResponse, accept: str = ""
+    ) -> PageResponse:
+        url = trail.url
+        self._refusals.check(url)
+        await self._http.send(
+            Request(url, {"Accept": accept} if accept else {}),
+            response,
+            deadline=deadline,
+            cookies=trail.cookies,
+            on_turn=partial(self._refusals.check, url),  # The site may refuse while we queue.
+        )
+        if response.failed_with(Cause.RATE_LIMITED):
+            self._refusals.throttled(url, retry_after(response.headers))
+        elif response.failed_with(Cause.BLOCKED):
+            self._refusals.blocked(url)
+        elif response.ok:
+            self._refusals.answered(url)
+        return response
+
+
+class _Trail:
+    """The redirects of one request, and the cookies that they set."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.cookies: list[bytes] = []
+        self._visited = [url]
+
+    def follow(self, location: str) -> None:
+        try:
+            self.url = urls.parse(urljoin(self.url, location))
+        except ValueError:
+            raise Unreadable(Cause.BAD_REDIRECT) from None
+        # A site may send us back once, to see whether we kept its cookie.
+        if self._visited.count(self.url) > 1:
+            raise Unreadable(Cause.REDIRECT_LOOP)
+        if len(self._visited) > _MOST_HOPS:
+            raise Unreadable(Cause.TOO_MANY_REDIRECTS)
+        self._visited.append(self.url)

@@ -1,0 +1,104 @@
+"""A URL to a page: fetched once however many calls want it, and kept for a while."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mcpsurfr import urls
+from mcpsurfr.cache import Cache, size_of
+from mcpsurfr.extract import Extractor, Redirected
+from mcpsurfr.faults import Cause, Fault, Kind, Unreadable
+from mcpsurfr.net.http import Http
+from mcpsurfr.net.pace import Pace
+from mcpsurfr.page import Page
+from mcpsurfr.read.fetcher import Fetcher
+from mcpsurfr.settings import Settings
+
+# About 200 ordinary pages. More would serve more repeats, and stay resident.
+_CACHE_MB = 11
+# For all of a page's downloads. Longer reads a larger file on a slow link, but leaves less of the
+# call's 25 s to extract it.
+_DOWNLOAD_S = 17.0
+_MOST_REFRESHES = 2
+# With more pages than this on their way, a download's time is our own queue's, not the network's.
+_UNCROWDED = 40
+
+
+def _address(url: str) -> str:
+    """Stricter than `urls.identity`: whoever asks for a page must not get its mobile form."""
+    return urls.readable(urls.without_tracking(url).partition("#")[0])
+
+
+class Reading:
+    """One page on its way. `outcome` never raises."""
+
+    outcome: asyncio.Future[Page | Fault]
+
+    def __init__(self) -> None:
+        self.started = time.monotonic()
+        self.download_s: float | None = None  # Set once the bytes are in.
+        self.readers = 0
+
+
+class Reader:
+    def __init__(self, settings: Settings) -> None:
+        self.pace = Pace()
+        self._fetcher = Fetcher(Http(settings))
+        self._extractor = Extractor()
+        self._pages: Cache[Page] = Cache(_CACHE_MB)
+        self._redirects: Cache[str] = Cache(1)
+        self._open: dict[str, Reading] = {}
+
+    @contextmanager
+    def reading(self, url: str) -> Iterator[Reading]:
+        """A reading that its last reader leaves unfinished is stopped."""
+        key = _address(url)
+        if not (reading := self._open.get(key)):
+            reading = self._open[key] = Reading()
+            reading.outcome = asyncio.create_task(self._read(url, key, reading))
+        reading.readers += 1
+        try:
+            yield reading
+        finally:
+            reading.readers -= 1
+            if not reading.readers:
+                del self._open[key]
+                if reading.outcome.cancel() and reading.download_s is None:
+                    # Leaving the slow ones out would make the network look faster than it is.
+                    waited = time.monotonic() - reading.started
+                    self._record(max(waited, self.pace.typical(waited)))
+
+    def _record(self, seconds: float) -> None:
+        if len(self._open) <= _UNCROWDED:
+            self.pace.record(seconds)
+
+    async def _read(self, url: str, key: str, reading: Reading) -> Page | Fault:
+        if page := self._pages.get(self._redirects.get(key) or key):
+            return page
+        try:
+            page = await self._follow(url, reading)
+        except Unreadable as error:
+            return error.fault
+        # By the address that a reply cites, which is what `read_url` will be given.
+        self._pages.put(final := _address(page.url), page, size_of([page]))
+        if final != key:
+            self._redirects.put(key, final, sys.getsizeof(key) + sys.getsizeof(final))
+        return page
+
+    async def _follow(self, url: str, reading: Reading) -> Page:
+        for _ in range(1 + _MOST_REFRESHES):
+            left = reading.started + _DOWNLOAD_S - time.monotonic()
+            download = await self._fetcher.get(url, timeout=left)
+            reading.download_s = time.monotonic() - reading.started
+            self._record(reading.download_s)
+            try:
+                return await self._extractor.read(download)
+            except Redirected as redirect:
+                url, reading.download_s = redirect.url, None
+            except Unreadable as error:
+                if error.fault.kind is Kind.REFUSAL:
+                    self._fetcher.refused(download.url)
+                raise
+        raise Unreadable(Cause.REDIRECT_LOOP)

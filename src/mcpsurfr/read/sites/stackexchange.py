@@ -1,0 +1,115 @@
+"""A Stack Exchange question with its answers and comments, through the keyless API.
+
+https://api.stackexchange.com/docs/filters
+"""
+
+import asyncio
+import json
+import re
+from datetime import UTC, datetime
+from html import escape, unescape
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from mcpsurfr import urls
+from mcpsurfr.net.rests import Rests
+from mcpsurfr.page import Download
+from mcpsurfr.read.response import Ask
+
+_API = "https://api.stackexchange.com/2.3"
+_PATH = re.compile(r"/(?:(?:questions|q)/(?P<question>\d+)|a/(?P<answer>\d+))(?:/.*)?")
+# Beside the default fields, these bring a whole thread in one request of the day's 300.
+_FIELDS = (
+    "question.body;question.comments;question.answers;answer.body;answer.comments;comment.body"
+)
+_THROTTLE_VIOLATION = 502
+# When the API does not say how long to stay away. Sooner would be rude; later loses answers.
+_THROTTLED_S = 600
+_QUOTA_SPENT_S = 3600
+
+_MISSHAPEN = (
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    OSError,
+    RecursionError,
+)
+
+_Item = dict[str, Any]
+
+
+class StackExchange:
+    def __init__(self) -> None:
+        self._backoff = Rests((1,))
+        self._filter = ""
+        self._making_filter = asyncio.Lock()
+
+    def knows(self, url: str) -> bool:
+        return bool(_PATH.fullmatch(urlsplit(url).path))
+
+    async def read(self, url: str, ask: Ask) -> Download | None:
+        post = _PATH.fullmatch(urlsplit(url).path)
+        assert post
+        site = urls.host(url).removeprefix("www.")
+        try:
+            thread_filter = await self._thread_filter(ask)
+            number = post["question"]
+            if not number:
+                answer = await self._first(ask, f"answers/{post['answer']}", site=site)
+                number = int(answer["question_id"])
+            question = await self._first(
+                ask, f"questions/{number}", site=site, filter=thread_filter
+            )
+            body = _page(question).encode(errors="replace")
+        except _MISSHAPEN:
+            return None  # No reply, no such post, or not the shape that the API documents.
+        return Download(url, "html", body, "utf-8", content_only=True)
+
+    async def _thread_filter(self, ask: Ask) -> str:
+        # Only the API can name a filter. It never expires, so we ask once.
+        async with self._making_filter:
+            if not self._filter:
+                made = await self._first(ask, "filters/create", include=_FIELDS, unsafe="false")
+                self._filter = str(made["filter"])
+        return self._filter
+
+    async def _first(self, ask: Ask, method: str, **parameters: str) -> _Item:
+        if self._backoff.remaining(_API):
+            raise LookupError
+        response = await ask(f"{_API}/{method}?{urlencode(parameters)}", "application/json")
+        reply = json.loads(response.body)
+        if seconds := _pause(reply):
+            self._backoff.refused(_API, at_least=seconds)
+        return dict(reply["items"][0])
+
+
+def _pause(reply: _Item) -> float:
+    if reply.get("error_id") == _THROTTLE_VIOLATION:
+        told = re.search(r"(\d+) seconds", reply.get("error_message", ""))
+        return int(told[1]) if told else _THROTTLED_S
+    if reply.get("quota_remaining") == 0:
+        return _QUOTA_SPENT_S
+    return float(reply.get("backoff", 0))
+
+
+def _page(question: _Item) -> str:
+    title = escape(unescape(question["title"]))
+    asked = datetime.fromtimestamp(question["creation_date"], UTC).date()
+    parts = [
+        f"<!doctype html><html><head><title>{title}</title>",
+        f'<meta property="article:published_time" content="{asked}"></head>',
+        f"<body><h1>{title}</h1>{_post(question)}",
+    ]
+    answers = question.get("answers", [])
+    for answer in sorted(answers, key=lambda a: (not a.get("is_accepted"), -a["score"])):
+        label = "Accepted answer" if answer.get("is_accepted") else "Answer"
+        parts.append(f"<h2>{label} (score {int(answer['score'])})</h2>{_post(answer)}")
+    return "".join(parts) + "</body></html>"
+
+
+def _post(post: _Item) -> str:
+    """Bodies are HTML that the site has already made safe."""
+    comments = "".join(f"<li>Comment: {each['body']}</li>" for each in post.get("comments", []))
+    return f"<div>{post['body']}</div>" + (f"<ul>{comments}</ul>" if comments else "")

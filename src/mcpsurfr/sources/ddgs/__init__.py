@@ -1,0 +1,1 @@
+"""The scraped engines, through ddgs."""

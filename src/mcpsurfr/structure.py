@@ -1,0 +1,78 @@
+"""A page's sections, lists and tables, as its blocks give them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mcpsurfr.page import Block
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """What stands under a heading, or a definition with its terms. Numbers are those of blocks."""
+
+    name: str
+    anchor: str
+    start: int  # Its heading, or its first term.
+    body: int  # The first block after its heading or its terms.
+    end: int  # The first block that is not part of it.
+    parent: int | None  # The number of the section that holds it.
+    is_definition: bool
+
+
+def sections(blocks: Sequence[Block]) -> list[Section]:
+    """In page order, so that a section comes before those that it holds."""
+    found: list[Section] = []
+    open_ones: list[int] = []
+    for number, block in enumerate(blocks):
+        if found and _is_another_term(blocks, found[-1], number):
+            last = found[-1]
+            found[-1] = replace(last, anchor=last.anchor or _anchor(block), body=number + 1)
+            continue
+        while open_ones and _ends(blocks[found[open_ones[-1]].start], block):
+            closed = open_ones.pop()
+            found[closed] = replace(found[closed], end=number)
+        if block.level or block.kind == "term":
+            text = block.text.lstrip("#") if block.kind == "verbatim" else block.text
+            section = Section(
+                name=" ".join(text.split()),
+                anchor=_anchor(block),
+                start=number,
+                body=number + 1,
+                end=len(blocks),
+                parent=open_ones[-1] if open_ones else None,
+                is_definition=block.kind == "term",
+            )
+            open_ones.append(len(found))
+            found.append(section)
+    return found
+
+
+def extents(blocks: Sequence[Block]) -> dict[int, range]:
+    """The blocks of each list, table and list of definitions, by its number in `Block.groups`."""
+    found: dict[int, range] = {}
+    for number, block in enumerate(blocks):
+        for group in block.groups:
+            start = found[group].start if group in found else number
+            found[group] = range(start, number + 1)
+    return found
+
+
+def _anchor(block: Block) -> str:
+    return block.anchors[0] if block.anchors else ""
+
+
+def _is_another_term(blocks: Sequence[Block], last: Section, number: int) -> bool:
+    """Terms in a row share the description that follows them, as `-h` and `--help` do."""
+    if not last.is_definition or last.body != number:
+        return False
+    first, block = blocks[last.start], blocks[number]
+    return block.kind == "term" and (block.depth, block.groups) == (first.depth, first.groups)
+
+
+def _ends(opening: Block, block: Block) -> bool:
+    """Whether `block` is past the section that `opening` starts."""
+    if opening.kind == "term":
+        return block.depth <= opening.depth
+    if block.depth != opening.depth:
+        return block.depth < opening.depth
+    return 0 < block.level <= opening.level

@@ -1,0 +1,95 @@
+"""What a call does about pages that are slow, large or turned away."""
+
+import asyncio
+
+import pytest
+
+from mcpsurfr.extract import Extractor
+from mcpsurfr.read import reader
+from standin.proxy import Reply
+from standin.web import framed
+from tests.server.scene import (
+    ANSWER,
+    QUESTION,
+    URL,
+    article,
+    fetches,
+    json_of,
+    ours,
+    publish_answer,
+    publish_others,
+    search,
+    searches,
+    text_of,
+    urls_of,
+)
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_page_that_has_come_is_not_replaced_for_being_slow_to_extract(
+    hasty, client, web, monkeypatch
+):
+    publish_answer(web)
+    publish_others(web)
+    read = Extractor.read
+
+    async def slowly(self, download):
+        await asyncio.sleep(1.3 if download.url == URL else 0)
+        return await read(self, download)
+
+    monkeypatch.setattr(Extractor, "read", slowly)
+    assert urls_of(await json_of(client, "rag_search_ddgs", query=QUESTION, top_k=1)) == [URL]
+
+
+async def test_asking_again_after_a_miss_tries_the_slow_page_but_not_the_engines(
+    hasty, client, web, proxy
+):
+    publish_others(web)
+    web.publish(URL, "Notes", "")
+    web.pages[URL] = Reply(delay=600)
+    assert "weak match" in await search(client)
+    asked = len(searches(proxy))
+    web.pages[URL] = Reply(framed("Notes", f"<p>{ANSWER}</p>"))
+    assert ANSWER in await search(client)
+    assert len(searches(proxy)) == asked
+
+
+async def test_search_says_when_it_had_only_part_of_a_page(client, web):
+    publish_answer(web)
+    body = framed("Emperor penguins", f"<p>{ANSWER}</p>{article('a', 200)}").encode()
+    promised = (("content-length", str(2 * len(body))),)
+    web.pages[URL] = Reply([body], headers=promised)
+    text = await search(client)
+    assert ANSWER in text and "only in part: birds.example" in ours(text, "warnings")
+
+
+async def test_a_page_larger_than_the_cache_is_fetched_once_through_a_redirect(
+    connect, web, proxy, monkeypatch
+):
+    monkeypatch.setattr(reader, "size_of", lambda pages: 10**9)
+    publish_answer(web)
+    web.pages["https://old.example/"] = Reply(status=301, headers=(("location", URL),))
+    async with connect() as client:
+        for url in ("https://old.example/", URL, "https://old.example/"):
+            assert ANSWER in await text_of(client, "read_url", url=url)
+    assert fetches(proxy, URL) == 1
+
+
+async def test_snippets_of_blocked_pages_take_no_place_among_a_terms_passages(client, web):
+    for n in range(3):
+        web.publish(
+            f"https://wall{n}.example/", QUESTION, "", f"{QUESTION} They dive {n}00 m deep."
+        )
+        web.pages[f"https://wall{n}.example/"] = Reply(status=403)
+    publish_answer(web)
+    reply = await json_of(
+        client, "deep_research", search_terms=[QUESTION], passages=True, top_k_per_term=1
+    )
+    assert urls_of(reply) == [URL] and len(reply["skipped"]) == 3
+
+
+async def test_a_shortfall_of_results_is_explained(client, web):
+    publish_answer(web)
+    reply = await json_of(client, "rag_search_ddgs", query=QUESTION, num_results=50, top_k=30)
+    assert reply["warnings"] == ["the engines listed only 1 of the 30 results asked for"]

@@ -1,0 +1,120 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rs_bpe.bpe import openai
+
+from mcpsurfr.faults import Cause, Fault
+from mcpsurfr.jobs.passages import Findings
+from mcpsurfr.page import Block
+from mcpsurfr.rank.cascade import Cascade
+from mcpsurfr.rank.passages import split
+from mcpsurfr.rank.terms import Terms, is_english
+from mcpsurfr.reply.passages import answer
+from mcpsurfr.results import Skipped
+from mcpsurfr.tokens import estimate
+from tests.pages import PAGES, filler, heading, page
+
+O200K = openai.o200k_base()
+
+
+def reply(question, *pages, max_tokens=800, **more):
+    terms = Terms(question, (), english=is_english(question))
+    cascade = Cascade(terms, None)
+    for passages in map(split, pages):
+        cascade.add(passages, cascade.count(passages))
+    findings = Findings(terms, cascade.ranked(), False, pages, **more)
+    return answer(findings, max_tokens=max_tokens, max_bytes=40_000).text
+
+
+def test_a_source_has_its_title_date_url_and_heading():
+    made = page(heading("Size"), "A kiwi weighs 3 kg.", title="Birds", date="2024-05-01")
+    assert reply("kiwi", made) == (
+        "[1] Birds (2024-05-01)\nhttps://a.example/\n> ## Size\n> A kiwi weighs 3 kg."
+    )
+
+
+def test_a_few_keyword_hits_are_the_whole_reply():
+    made = page(heading("A"), *filler(20), heading("B"), "A kiwi.", heading("C"), *filler(20, "x"))
+    assert reply("kiwi", made).endswith("/\n> ## B\n> A kiwi.")
+
+
+def test_a_cut_is_shown_and_falls_between_sentences():
+    text = " ".join([*filler(3), "The kiwi weighs three kilograms.", *filler(3, "hill")])
+    quote = reply("kiwi", page(text)).splitlines()[-1]
+    assert quote.startswith("> … The ") and quote.endswith(". …")
+    assert quote.strip("> …") in text
+
+
+def test_rows_come_under_their_header():
+    names = [f"bird number {n}" for n in range(200)] + ["kiwi"]
+    rows = [Block("row", f"| {name} | 3 |", header="| Bird | Kg |") for name in names]
+    lines = reply("kiwi", page(*rows)).splitlines()
+    assert lines[2] == "> | Bird | Kg |" and lines[-1] == "> | kiwi | 3 |"
+
+
+def test_code_keeps_its_language_and_indentation_inside_a_fence_that_it_cannot_close():
+    code = Block("code", "def kiwi():\n\n    return '```'", language="python")
+    assert reply("kiwi", page(code)).endswith(
+        "> ````python\n> def kiwi():\n>\n>     return '```'\n> ````"
+    )
+
+
+def test_a_pdf_passage_names_its_page():
+    assert "(page 7)\n> A kiwi." in reply("kiwi", page(Block("prose", "A kiwi.", page=7)))
+
+
+def test_a_repeat_is_left_out_but_another_figure_is_not():
+    said = "According to the national survey of flightless birds, an adult kiwi weighs {} kg."
+    pages = [
+        page(said.format(kg), url=f"https://{n}.example/") for n, kg in enumerate(["3", "3", "4"])
+    ]
+    text = reply("kiwi weight", *pages)
+    assert (text.count("weighs 3 kg"), text.count("weighs 4 kg")) == (1, 1)
+
+
+@pytest.mark.parametrize("claims", [("able", "not able"), ("not able", "able"), ("3.5", "35")])
+def test_a_source_that_disagrees_by_one_word_is_no_repeat(claims):
+    said = "According to the national survey of flightless birds last spring, a kiwi is {} to swim."
+    pages = [page(said.format(c), url=f"https://{n}.example/") for n, c in enumerate(claims)]
+    text = reply("can a kiwi swim", *pages)
+    assert all(said.format(claim) in text for claim in claims)
+
+
+def test_a_second_source_has_a_place_beside_one_that_could_fill_the_reply():
+    sections = [
+        part for n, text in enumerate(filler(30, "kiwi")) for part in (heading(f"H{n}"), text)
+    ]
+    other = page(*filler(1, "rare kiwi"), url="https://b.example/" + "long-address-" * 6)
+    assert "b.example" in reply("kiwi", page(*sections), other, max_tokens=400)
+
+
+def test_skipped_pages_are_named_while_there_is_room_and_then_counted():
+    skipped = [Skipped(f"https://site{n}.example/a", Fault(Cause.BOT_CHECK)) for n in range(30)]
+    line = reply("kiwi", page("A kiwi."), skipped=skipped).splitlines()[-1]
+    named = line.count("https://")
+    assert line.startswith("skipped: https://site0.example/a, ")
+    assert line.endswith(f", {30 - named} more - blocked by a bot check")
+
+
+@pytest.mark.parametrize("max_tokens", [100, 300, 800, 2000])
+@pytest.mark.parametrize(
+    ("question", "sentence"),
+    [
+        ("kiwi", "The kiwi of valley {0} lays one egg in week {1}, and the male sits on it."),
+        ("図書館", "第{0}図書館は{1}年に開館し、郷土資料の収集と保存に力を入れている。"),
+        ("библиотека", "Библиотека номер {0} открылась в {1} году и хранит редкие книги."),
+        ("kiwi", "kiwi 🥝🐦🥚 {0} ✓ → {1} ሰላም ለዓለም."),
+    ],
+)
+def test_a_reply_fills_its_budget_and_no_more_in_any_script(question, sentence, max_tokens):
+    made = page(*(sentence.format(n, 1000 + 7 * n) for n in range(400)))
+    tokens = O200K.count(reply(question, made, max_tokens=max_tokens))
+    assert 0.45 * max_tokens < tokens <= max_tokens
+
+
+@given(PAGES, st.integers(250, 900))
+def test_whatever_a_page_says_stays_quoted_and_within_the_budget(made, max_tokens):
+    lines = reply("kiwi", made, max_tokens=max_tokens).splitlines()
+    assert lines[:2] == ["[1] A page", "https://a.example/"]
+    assert all(line.startswith(">") for line in lines[2:])
+    assert sum(estimate(line + "\n") for line in lines) <= max_tokens
