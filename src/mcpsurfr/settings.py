@@ -4,6 +4,7 @@ import os
 import re
 import urllib.request
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from mcpsurfr import regions
+from mcpsurfr.backends import NAMES, TABLE
 
 PREFIX = "MCPSURFR_"
 TOOLS = (
@@ -82,8 +84,33 @@ def _folder(value: str) -> Path:
     return path
 
 
-def _parsed_by(parse: Callable[[str], object]) -> dict[str, object]:
-    return {"parse": parse}
+def _backends(value: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_choice(*NAMES), _items(value) or [value])))
+
+
+def _searxng_url(value: str) -> str:
+    """Without `/search`, which people often include. The error never quotes it."""
+    with suppress(ValueError):
+        parts = urlsplit(value)
+        plain = value.isprintable() and " " not in value and "@" not in parts.path + parts.query
+        if plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            path = parts.path.rstrip("/").removesuffix("/search")
+            return f"{parts.scheme}://{parts.netloc}{path}"
+    raise ValueError(
+        "write it as http://host:port or https://user:password@host/path, and percent-encode "
+        "any #, /, ? or bracket in the password"
+    )
+
+
+def _header_value(value: str) -> str:
+    """The error never quotes it."""
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("only printable ASCII characters can be sent in a header")
+    return value
+
+
+def _parsed_by(parse: Callable[[str], object], *, secret: bool = False) -> dict[str, object]:
+    return {"parse": parse, "secret": secret}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,14 +132,38 @@ class Settings:
     model_dir: Path | None = field(default=None, metadata=_parsed_by(_folder))
     download: bool = field(default=True, metadata=_parsed_by(_switch))
     max_calls: int = field(default=24, metadata=_parsed_by(_number(1, 1_000)))
-    token: str | None = field(default=None, repr=False, metadata=_parsed_by(str))
+    token: str | None = field(default=None, repr=False, metadata=_parsed_by(str, secret=True))
     allowed_hosts: tuple[str, ...] = field(
         default=(), metadata=_parsed_by(lambda value: tuple(_items(value.lower())))
     )
+    # What `auto` may ask, in order. Empty for the table's own choice.
+    backends: tuple[str, ...] = field(default=(), metadata=_parsed_by(_backends))
+    searxng_url: str | None = field(
+        default=None, repr=False, metadata=_parsed_by(_searxng_url, secret=True)
+    )
+    brave_api_key: str | None = field(
+        default=None, repr=False, metadata=_parsed_by(_header_value, secret=True)
+    )
+    tavily_api_key: str | None = field(
+        default=None, repr=False, metadata=_parsed_by(_header_value, secret=True)
+    )
+    contact: str | None = field(default=None, metadata=_parsed_by(_header_value))
+    ask: bool = field(default=False, metadata=_parsed_by(_switch))
 
     # By scheme, as `urllib.request.getproxies` gives them; "no" lists the exceptions.
     proxies: Mapping[str, str] = field(default_factory=dict, repr=False)
     ca_file: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in self.backends:
+            needs = [backend.needs for backend in TABLE if backend.chosen_as == name]
+            if needs and all(need and not getattr(self, need) for need in needs):
+                raise SettingError(f"{PREFIX}BACKENDS: {name} needs {PREFIX}{needs[0].upper()}")
+
+    @classmethod
+    def secrets(cls) -> set[str]:
+        """The variables whose values must never be shown."""
+        return {PREFIX + f.name.upper() for f in fields(cls) if f.metadata.get("secret")}
 
     @classmethod
     def variables(cls) -> dict[str, Callable[[str], object]]:

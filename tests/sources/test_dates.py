@@ -19,19 +19,19 @@ WRITTEN = {
 
 @pytest.mark.parametrize(("written", "day"), [(w, d) for d in WRITTEN for w in WRITTEN[d]])
 def test_dates_are_read_as_the_engines_write_them(written, day):
-    assert dates.parse(written, NOW, month_first=True) == date.fromisoformat(day)
+    assert dates.parse(written, NOW, region="us-en") == date.fromisoformat(day)
 
 
 def test_the_market_decides_which_number_is_the_month():
-    assert dates.parse("03/04/2025", NOW, month_first=True) == date(2025, 3, 4)
-    assert dates.parse("03/04/2025", NOW, month_first=False) == date(2025, 4, 3)
+    assert dates.parse("03/04/2025", NOW, region="us-en") == date(2025, 3, 4)
+    assert dates.parse("03/04/2025", NOW, region="gb-en") == date(2025, 4, 3)
 
 
 @pytest.mark.parametrize("written", ["", "Opinion", "3 May", "6月20日", "45/45/2025", 10**20])
 def test_what_cannot_be_told_is_no_date(written):
-    assert dates.parse(written, NOW, month_first=True) is None
+    assert dates.parse(written, NOW, region="us-en") is None
 
 
 @given(st.text("0123456789 /.-dhmy年前", max_size=14) | st.integers())
 def test_nothing_an_engine_writes_raises(written):
-    assert isinstance(dates.parse(written, NOW, month_first=False), date | None)
+    assert isinstance(dates.parse(written, NOW, region="gb-en"), date | None)

@@ -25,12 +25,13 @@ _YEARLESS = re.compile(r"\d\s*(jan|feb|ma[ryi]|apr|ju[nl]|aug|sep|o[ck]t|nov|d[e
 _DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
-def parse(written: str | int, now: datetime, *, month_first: bool) -> date | None:
+def parse(written: str | int, now: datetime, *, region: str) -> date | None:
     """The day in UTC, or None where it cannot be told."""
     with suppress(ValueError, OverflowError, OSError):
         if not isinstance(written, str):
             return datetime.fromtimestamp(written, UTC).date()
-        text = written.lower().strip(" ·")
+        month_first = region.startswith(("wt-", "us-"))
+        text = written[:100].lower().strip(" ·")
         if found := _YEAR_FIRST.search(text):
             return date(*map(int, found.groups()))
         if found := _YEAR_LAST.search(text):

@@ -1,7 +1,7 @@
 """A question and its filters, in the terms that engines take."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from mcpsurfr import regions, urls
@@ -12,12 +12,13 @@ from mcpsurfr.text import one_line
 # DuckDuckGo refuses 500 characters, operators included, and the others read no further.
 LONGEST = 400
 _LONGEST_WITH_OPERATORS = 490
-# More takes in longer titles, and more queries that are none.
-_TITLE_WORDS = 3
-_TITLE_CHARACTERS = 40
-_DENSE_TITLE_CHARACTERS = 10
-_NO_TITLE = re.compile(r'[?？؟:"=/_]|^(how|why|what|when|where|who|which)\b', re.IGNORECASE)
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+# Bing's index, which several engines list, follows `site:` no deeper.
+_SITE_PATH_SEGMENTS = 2
+# Each of these matches a quoted phrase first, so that nothing inside one is changed.
+_DASHES = re.compile(r'("[^"]*")|(?<![^\s(])-+(?=[^\s-])')
+_BANG = re.compile(r'"[^"]*"|(?<!\S)(!+\w[^\s"]*)')
+_SITE = re.compile(r'"[^"]*"|(?<![^\s(])(-?)site:([^\s()]+)', re.IGNORECASE)
+_TAKEN = "\0"  # Stands where an operator was.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,22 +52,82 @@ class Query:
         return self.region.partition("-")[2] if self.country else "en"
 
     @property
-    def with_operators(self) -> str:
+    def literal_text(self) -> str:
+        """For a source that reads `-mtime` as "without mtime", or `!important` as a redirect."""
+        text = _DASHES.sub(lambda found: found[1] or "", self.text)
+        return _BANG.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], text)
+
+    @property
+    def include_hosts(self) -> list[str]:
+        """For a source that takes no paths. `admits` holds those."""
+        return self._included(segments=0)
+
+    @property
+    def exclude_hosts(self) -> list[str]:
+        """Without those that have a path, since the rest of their site is wanted."""
+        return [domain for domain in self.filters.exclude_domains if "/" not in domain]
+
+    def with_operators(self, *, paths: bool = False, longest: int = _LONGEST_WITH_OPERATORS) -> str:
         """The text with as much of the domain filters as fits. `admits` holds them in any case."""
-        sites = " OR ".join(f"site:{domain}" for domain in self.filters.include_domains)
-        operators = [f"({sites})" if " " in sites else sites]
-        operators += [f"-site:{domain}" for domain in self.filters.exclude_domains]
-        text = self.text
+        included = self._included(segments=_SITE_PATH_SEGMENTS if paths else 0)
+        sites = " OR ".join(f"site:{site}" for site in included)
+        operators = [f"({sites})" if len(included) > 1 else sites]
+        operators += [f"-site:{host}" for host in self.exclude_hosts]
+        text = self.literal_text[:longest]
         for operator in filter(None, operators):
-            if len(text) + len(operator) < _LONGEST_WITH_OPERATORS:
+            if len(text) + len(operator) < longest:
                 text += f" {operator}"
         return text
 
-    @property
-    def like_a_title(self) -> bool:
-        longest = _DENSE_TITLE_CHARACTERS if _UNSPACED.search(self.text) else _TITLE_CHARACTERS
-        short = len(self.text.split()) <= _TITLE_WORDS and len(self.text) <= longest
-        return short and not _NO_TITLE.search(self.text)
-
     def admits(self, url: str) -> bool:
         return urls.admitted(url, self.filters)
+
+    def _included(self, *, segments: int) -> list[str]:
+        cut = ["/".join(site.split("/")[: 1 + segments]) for site in self.filters.include_domains]
+        return list(dict.fromkeys(cut))
+
+
+def typed_filters(question: str, filters: Filters) -> tuple[str, Filters]:
+    """Moves each `site:` and `-site:` from the question to the filters, which hold for any source.
+
+    A typed site narrows `include_domains`, and is dropped if it lies outside them.
+    """
+    included: list[str] = []
+    excluded: list[str] = []
+
+    def take(found: re.Match[str]) -> str:
+        if not found[2]:
+            return found[0]
+        try:
+            site = urls.domain(found[2].rstrip(",;.?!"))
+        except ValueError:
+            return found[0]
+        (excluded if found[1] else included).append(site)
+        return _TAKEN
+
+    marked = _SITE.sub(take, question.replace(_TAKEN, ""))
+    if not included and not excluded:
+        return question, filters
+    text = _without_taken(marked) or " ".join(included) or question
+    return text, replace(
+        filters,
+        include_domains=_narrowed(filters.include_domains, included),
+        exclude_domains=tuple(dict.fromkeys([*filters.exclude_domains, *excluded])),
+    )
+
+
+def _without_taken(marked: str) -> str:
+    """Also drops the `OR` between two operators, and the brackets around them."""
+    text = " ".join(marked.split())
+    text = re.sub(f"{_TAKEN} (?:OR |AND |\\| )?(?={_TAKEN})", "", text)
+    text = re.sub(rf"\( ?{_TAKEN} ?\)|{_TAKEN}", "", text)
+    return " ".join(text.split())
+
+
+def _narrowed(given: tuple[str, ...], typed: list[str]) -> tuple[str, ...]:
+    """What lies in both, or `given` if nothing does."""
+    if not given:
+        return tuple(dict.fromkeys(typed))
+    both = [site for site in typed if urls.within(site, given)]
+    both += [site for site in given if urls.within(site, typed)]
+    return tuple(dict.fromkeys(both)) or given

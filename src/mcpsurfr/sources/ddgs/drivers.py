@@ -4,7 +4,7 @@ import html
 import json
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 from urllib.parse import quote, unquote
 
@@ -19,12 +19,15 @@ from ddgs.engines import (
     grokipedia,
     mojeek,
     startpage,
-    wikipedia,
     yahoo,
     yahoo_news,
     yandex,
 )
 
+from mcpsurfr.faults import Cause, SourceError
+from mcpsurfr.results import Recency
+from mcpsurfr.sources.ddgs.connection import Connection
+from mcpsurfr.sources.ddgs.signs import NoResults
 from mcpsurfr.sources.query import Query
 
 Payload = dict[str, Any]
@@ -36,7 +39,7 @@ _DUCKDUCKGO_LIST = """
     th-en tr-tr ua-uk us-en us-es vn-en za-en
 """
 _DUCKDUCKGO_REGIONS = _DUCKDUCKGO_LIST.split()
-DUCKDUCKGO_COUNTRIES = {region[:2]: region for region in reversed(_DUCKDUCKGO_REGIONS)} | {
+_DUCKDUCKGO_BY_COUNTRY = {region[:2]: region for region in reversed(_DUCKDUCKGO_REGIONS)} | {
     "gb": "uk-en",
     "hk": "hk-tzh",
     "jp": "jp-jp",
@@ -56,18 +59,21 @@ _STARTPAGE_REGIONS = {
 }
 # Longer saves more requests for the form, and risks a challenge for a stale token.
 _TOKEN_S = 1800
+# With one of these as `cc`, Bing lists pages that have nothing to do with the query.
+_BING_JUNK_COUNTRIES = ("us", "cn", "ru")
+_YAHOO_NO_RESULTS = NoResults(names=("zrp",), phrases=("we did not find results for",))
 
 
 @dataclass
-class Token:
-    """From an engine's search form. All the sessions with that engine share it."""
+class FormToken:
+    """From an engine's search form. All the drivers of that engine share it."""
 
     value: str = ""
     expires: float = 0
 
 
 @dataclass
-class Listed:
+class RawResult:
     """A result as its page has it. ddgs's own types percent-decode links and strip `<T>`."""
 
     title: str = ""
@@ -80,12 +86,36 @@ class Listed:
 class Driver(BaseSearchEngine[Any]):
     """Goes before a ddgs engine among a class's bases. An instance serves one search at a time."""
 
+    no_results: ClassVar[NoResults]
+    rate_limit_statuses: ClassVar[tuple[int, ...]] = (429,)
+    site_takes_path: ClassVar[bool] = False  # Whether it reads `site:example.com/docs`.
+
     query: Query
-    token: Token
+
+    def __init__(self, connection: Connection, token: FormToken) -> None:
+        self.http_client = connection  # type: ignore[assignment]
+        self.token = token
+        connection.client.headers_update(dict(self.headers_update))
+
+    def results_for(self, query: Query, recency: Recency | None) -> list[RawResult]:
+        self.query = query
+        results = self.search(
+            query=self.search_text(),
+            region=query.region,
+            safesearch=query.safesearch,
+            timelimit=recency[0] if recency else None,
+        )
+        return results or []
+
+    def search_text(self) -> str:
+        return self.query.with_operators(paths=self.site_takes_path)
+
+    def says_no_results(self, page: str) -> bool:
+        return self.no_results.shown_on(page, self.query.text)
 
     @property
-    def result_type(self) -> type[Listed]:
-        return Listed
+    def result_type(self) -> type[RawResult]:
+        return RawResult
 
     def build_payload(self, *args: Any, **kwargs: Any) -> Payload:
         payload = super().build_payload(*args, **kwargs)  # type: ignore[safe-super]
@@ -102,7 +132,7 @@ class Driver(BaseSearchEngine[Any]):
         """Where a result's link leads, past the engine's click counter."""
         return link
 
-    def level(self, on: str, moderate: str, off: str) -> str:
+    def by_safesearch(self, on: str, moderate: str, off: str) -> str:
         return {"on": on, "moderate": moderate, "off": off}[self.query.safesearch]
 
 
@@ -114,12 +144,16 @@ def _wrapped(pattern: str, link: str) -> str:
 def _duckduckgo_region(query: Query) -> str:
     if query.region in _DUCKDUCKGO_REGIONS:
         return query.region
-    return DUCKDUCKGO_COUNTRIES.get(query.country, "wt-wt")
+    return _DUCKDUCKGO_BY_COUNTRY.get(query.country, "wt-wt")
 
 
-def _without_bangs(text: str) -> str:
-    """DuckDuckGo would take `!important` for an order to redirect to another site."""
-    return re.sub(r"(?<!\S)!\w\S*", r'"\g<0>"', text)
+def _is_empty_json_list(page: str) -> bool:
+    """For a page that is blank, or that `extract_results` has read without raising."""
+    return bool(page) and json.loads(page)["results"] == []
+
+
+def _without_bold(text: str) -> str:
+    return re.sub(r"</?b>", "", text)
 
 
 def _yahoo_target(link: str) -> str:
@@ -127,6 +161,9 @@ def _yahoo_target(link: str) -> str:
 
 
 class Duckduckgo(Driver, duckduckgo.Duckduckgo):
+    no_results = NoResults(names=("no-results", "result--no-result"))
+    rate_limit_statuses = (202, 429)
+    site_takes_path = True
     # ddgs takes the link from the snippet, which not every result has.
     elements_xpath: ClassVar = {
         **duckduckgo.Duckduckgo.elements_xpath,
@@ -135,35 +172,58 @@ class Duckduckgo(Driver, duckduckgo.Duckduckgo):
 
     def mend(self, payload: Payload) -> Payload:
         region = _duckduckgo_region(self.query)
-        text = _without_bangs(payload["q"])
-        return {"q": text, "l": region, "kl": region, "kp": self.level("1", "-1", "-2")}
+        return {"l": region, "kl": region, "kp": self.by_safesearch("1", "-1", "-2")}
 
     def target(self, link: str) -> str:
         return _wrapped(r"(?:https:)?//duckduckgo\.com/l/\?(?:[^&]*&)*?uddg=([^&]*)", link)
 
 
 class Startpage(Driver, startpage.Startpage):
+    no_results = NoResults(names=("no-results", "noresults"))
+    site_takes_path = True
+
     def get_sc(self) -> str:
         """The search form's token serves for many searches: one request each, not two."""
         if time.monotonic() > self.token.expires:
-            self.token.value = super().get_sc()
+            if not (value := super().get_sc()):
+                # It has served a block in place of its form, and a search would draw a longer one.
+                raise SourceError(Cause.BOT_CHECK)
+            self.token.value = value
             self.token.expires = time.monotonic() + _TOKEN_S
         return self.token.value
 
     def mend(self, payload: Payload) -> Payload:
-        return {"qsr": _STARTPAGE_REGIONS.get(self.query.region, payload["qsr"])}
+        # `abp=1`, which says that an ad blocker is on, draws a block.
+        return {"qsr": _STARTPAGE_REGIONS.get(self.query.region, payload["qsr"]), "abp": ""}
 
 
 class Yahoo(Driver, yahoo.Yahoo):
+    no_results = _YAHOO_NO_RESULTS
+    site_takes_path = True
+    # A regional host puts the link inside the heading, with the address before the title.
+    items_xpath = f"{yahoo.Yahoo.items_xpath} | //div[contains(@class, 'algo-sr')][.//h3/a]"
+    elements_xpath: ClassVar = {
+        "title": "(.//h3)[1]/a/@aria-label | (.//h3)[1][not(a/@aria-label)]//text()",
+        "href": "(.//a[h3]/@href | .//h3/a/@href)[1]",
+        "body": "(.//div[contains(@class, 'compText')])[1]//text()",
+    }
+
+    def post_extract_results(self, results: list[Any]) -> list[Any]:
+        return [replace(result, title=_without_bold(result.title)) for result in results]
+
     def mend(self, payload: Payload) -> Payload:
         country = self.query.country if self.query.region_chosen else ""
-        return {"vc": "uk" if country == "gb" else country, "vm": self.level("r", "", "p")}
+        return {"vc": "uk" if country == "gb" else country, "vm": self.by_safesearch("r", "", "p")}
 
     def target(self, link: str) -> str:
         return _yahoo_target(link)
 
 
 class Brave(Driver, brave.Brave):
+    no_results = NoResults(
+        names=("bad-results-info-banner",), phrases=("not many great matches came back",)
+    )
+
     def mend(self, payload: Payload) -> Payload:
         country = self.query.country or "all"
         self.http_client.client.set_cookies("https://search.brave.com", {"country": country})
@@ -171,6 +231,8 @@ class Brave(Driver, brave.Brave):
 
 
 class Mojeek(Driver, mojeek.Mojeek):
+    no_results = NoResults(phrases=("no pages found matching",))
+
     def mend(self, payload: Payload) -> Payload:
         if not self.query.country:
             self.http_client.client.set_cookies("https://www.mojeek.com", {"arc": "none", "lb": ""})
@@ -178,6 +240,9 @@ class Mojeek(Driver, mojeek.Mojeek):
 
 
 class Google(Driver, google.Google):
+    no_results = NoResults(phrases=("did not match any documents",))
+    site_takes_path = True
+
     def mend(self, payload: Payload) -> Payload:
         # ddgs shuts out every other country and language, and puts safe search in `filter`,
         # which is about duplicates.
@@ -187,7 +252,7 @@ class Google(Driver, google.Google):
             "cr": "",
             "lr": "",
             "filter": "",
-            "safe": self.level("active", "", "off"),
+            "safe": self.by_safesearch("active", "", "off"),
         }
 
     def pre_process_html(self, html_text: str) -> str:
@@ -200,11 +265,18 @@ class Google(Driver, google.Google):
 
 
 class Bing(Driver, bing.Bing):
+    no_results = NoResults(names=("b_no",))
+    site_takes_path = True
+
     def mend(self, payload: Payload) -> Payload:
         if not self.query.country:
             cookies = {"_EDGE_CD": "u=en", "_EDGE_S": "ui=en"}
             self.http_client.client.set_cookies("https://www.bing.com", cookies)
-        return {"cc": self.query.country, "adlt": self.level("strict", "", "off")}
+        return {
+            "cc": "" if self.query.country in _BING_JUNK_COUNTRIES else self.query.country,
+            "setlang": self.query.language,
+            "adlt": self.by_safesearch("strict", "", "off"),
+        }
 
     def target(self, link: str) -> str:
         counted = link.startswith("https://www.bing.com/ck/a?")
@@ -212,28 +284,19 @@ class Bing(Driver, bing.Bing):
 
 
 class Yandex(Driver, yandex.Yandex):
-    pass
-
-
-class Wikipedia(Driver, wikipedia.Wikipedia):
-    def build_payload(self, *args: Any, **kwargs: Any) -> Payload:
-        return super().build_payload(*args, **kwargs | {"region": f"wt-{self.query.language}"})
-
-    def extract_results(self, html_text: str) -> list[Any]:
-        _, titles, _, links = json.loads(html_text)
-        if not titles:
-            return []
-        fields = {"action": "query", "format": "json", "prop": "extracts", "titles": titles[0]}
-        fields |= dict.fromkeys(("explaintext", "exintro", "redirects"), "1")
-        reply = self.request("GET", self.search_url.partition("?")[0], params=fields)
-        intro = next(iter(json.loads(reply)["query"]["pages"].values())).get("extract", "")
-        return [] if "may refer to:" in intro else [Listed(titles[0], links[0], intro)]
+    no_results = NoResults(names=("EmptySearchResults", "EmptySearchResults-Title"))
 
 
 class Grokipedia(Driver, grokipedia.Grokipedia):
+    def search_text(self) -> str:
+        return self.query.text  # It matches titles, and knows no operators.
+
+    def says_no_results(self, page: str) -> bool:
+        return _is_empty_json_list(page)
+
     def extract_results(self, html_text: str) -> list[Any]:
         return [
-            Listed(
+            RawResult(
                 item["title"].strip("_"),
                 "https://grokipedia.com/page/" + quote(unquote(item["slug"]), safe="/(),:'"),
                 (item.get("snippet") or "").split("\n\n", 1)[-1],
@@ -243,19 +306,20 @@ class Grokipedia(Driver, grokipedia.Grokipedia):
 
 
 class DuckduckgoNews(Driver, duckduckgo_news.DuckduckgoNews):
-    def build_payload(self, *args: Any, **kwargs: Any) -> Payload:
-        # Before ddgs asks for this query's token.
-        return super().build_payload(*args, **kwargs | {"query": _without_bangs(kwargs["query"])})
+    rate_limit_statuses = Duckduckgo.rate_limit_statuses
+
+    def says_no_results(self, page: str) -> bool:
+        return _is_empty_json_list(page)
 
     def mend(self, payload: Payload) -> Payload:
         return {"l": _duckduckgo_region(self.query)}
 
     def extract_results(self, html_text: str) -> list[Any]:
         def plain(marked: str | None) -> str:
-            return html.unescape(re.sub(r"</?b>", "", marked or ""))
+            return html.unescape(_without_bold(marked or ""))
 
         return [
-            Listed(
+            RawResult(
                 title=plain(item.get("title")),
                 href=item.get("url") or "",
                 body=plain(item.get("excerpt")),
@@ -266,11 +330,16 @@ class DuckduckgoNews(Driver, duckduckgo_news.DuckduckgoNews):
 
 
 class YahooNews(Driver, yahoo_news.YahooNews):
+    no_results = _YAHOO_NO_RESULTS
+
     def target(self, link: str) -> str:
         return _yahoo_target(link)
 
 
 class BingNews(Driver, bing_news.BingNews):
+    def says_no_results(self, page: str) -> bool:
+        return not page  # It sends only the list's items.
+
     def mend(self, payload: Payload) -> Payload:
         # ddgs starts at the eleventh result, and asks for an hour as a day and a day as a week.
         interval = {"day": 7, "week": 8, "month": 9}.get(self.query.filters.recency or "")
@@ -281,3 +350,20 @@ class BingNews(Driver, bing_news.BingNews):
             "setlang": self.query.language,
             "qft": interval and f'interval="{interval}"',
         }
+
+
+# By the backend's name.
+DRIVERS: dict[str, type[Driver]] = {
+    "bing": Bing,
+    "bing news": BingNews,
+    "brave": Brave,
+    "duckduckgo": Duckduckgo,
+    "duckduckgo news": DuckduckgoNews,
+    "google": Google,
+    "grokipedia": Grokipedia,
+    "mojeek": Mojeek,
+    "startpage": Startpage,
+    "yahoo": Yahoo,
+    "yahoo news": YahooNews,
+    "yandex": Yandex,
+}
