@@ -7,7 +7,7 @@
 # ///
 """Trains the model that tells a page's main content from the rest, or measures it by folds.
 
-    uv run training/content_model.py DATA            # writes src/mcpsurfr/extract/model.npz
+    uv run training/content_model.py DATA            # writes src/mcpsurfr/extract/html/model.npz
     uv run training/content_model.py DATA --folds 4  # word F1 on sites left out of training
 
 DATA holds files named *.labelled.jsonl.gz, with a page on each line: `source` (its address),
@@ -29,7 +29,7 @@ import tempfile
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -38,16 +38,16 @@ from catboost import CatBoostClassifier
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from mcpsurfr.extract.content import verdicts
-from mcpsurfr.extract.features import block_features, context_features
-from mcpsurfr.extract.formats import Redirected
-from mcpsurfr.extract.html import outline_of
-from mcpsurfr.extract.layout import Layout
-from mcpsurfr.extract.model import Model, Trees, name_weights
+from mcpsurfr.extract.html.blocks import finished_blocks
+from mcpsurfr.extract.html.content import apply_rules
+from mcpsurfr.extract.html.features import block_features, context_features
+from mcpsurfr.extract.html.layout import Layout
+from mcpsurfr.extract.html.model import Model, Trees, name_weights
+from mcpsurfr.extract.html.reader import walk_download
 from mcpsurfr.faults import Unreadable
-from mcpsurfr.page import Download
+from mcpsurfr.page import Download, Redirected
 
-TARGET = Path(__file__).parents[1] / "src" / "mcpsurfr" / "extract" / "model.npz"
+TARGET = Path(__file__).parents[1] / "src" / "mcpsurfr" / "extract" / "html" / "model.npz"
 # A word in class names must occur on this many sites, so that the model learns no one site.
 MIN_SITES = 12
 # Blocks drawn from each page: more is slower, and adds little.
@@ -122,12 +122,12 @@ def examples(folder: Path) -> Iterator[Example]:
                     url or "https://example.org/", "html", record["html"].encode(), "utf-8"
                 )
                 try:
-                    outline, metadata, _ = outline_of(download)
+                    source = walk_download(download)
                 except (Unreadable, Redirected):
                     yield example
                     continue
-                example.page = Layout(outline, metadata)
-                blocks = [words(draft.text) for draft in outline.drafts]
+                example.page = Layout(source.walked, source.metadata)
+                blocks = [words(draft.text) for draft in source.walked.drafts]
                 example.label = align(blocks, content)
                 # A block matters as much as it moves its page's F1; short ones a little more, as
                 # they are a page's headings and values.
@@ -233,9 +233,11 @@ def train(pages: list[Example]) -> Model:
 def f1(example: Example, model: Model) -> float:
     if not (page := example.page):
         return 0.0
-    judged = zip(page.outline.drafts, verdicts(page, model.chance(page)), strict=True)
-    main = [draft for draft, verdict in judged if verdict]
-    texts = [draft.text for draft in main] + list({draft.header for draft in main})
+    # Finishing changes the drafts, which another fold may yet learn from.
+    walked = replace(page.walked, drafts=[replace(draft) for draft in page.walked.drafts])
+    blocks = finished_blocks(walked, apply_rules(page, model.chance(page)))
+    main = [block for block in blocks if block.main]
+    texts = [block.text for block in main] + list({block.header for block in main})
     got = Counter(words(" ".join(texts)))
     return 2 * (got & example.wanted).total() / max(1, got.total() + example.wanted.total())
 

@@ -79,6 +79,9 @@ class Cause(Enum):
 
     # The process that reads a page.
     NO_WORKER = Kind.PASSING, "could not start a process to read it", _UPGRADE
+    WORKER_DIED = Kind.PASSING, "the process that read it crashed", _UPGRADE
+    WORKER_FAILED = Kind.LASTING, "internal error while reading it ({})", _UPGRADE
+    WORKER_OUT_OF_MEMORY = Kind.LASTING, "took too much memory to read", _OTHER_SITE
     WORKER_TIMED_OUT = Kind.PASSING, "took too long to read", _OTHER_SITE
 
     # A search's choice.

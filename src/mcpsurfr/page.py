@@ -3,11 +3,22 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+# A page is cut after this many blocks: a 10 MB table fits, a million one-letter lines do not.
+MAX_BLOCKS = 200_000
+
+
+class Redirected(Exception):
+    """A page that only points to another, which the caller has yet to check and fetch."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.url = url
+
 
 @dataclass(frozen=True, slots=True)
 class Download:
     url: str  # The address to cite: where the redirects ended, never an API's.
-    kind: Literal["html", "pdf", "text"]
+    kind: str  # Its row in `extract.formats.FORMATS`.
     body: bytes
     charset: str | None = None  # As the Content-Type header names it.
     truncated: bool = False
@@ -22,9 +33,11 @@ class Block:
     `text` is Markdown without links, and by `kind`:
 
     - heading: its words, with `level` 1 to 6
-    - term: the name that a definition defines, such as a function's signature or an option
+    - term: the name that a definition defines, such as a function's signature or an option; also
+      the title of a note or of a box that folds, since it names that box and no more
     - prose: a paragraph, which may hold line breaks
-    - item: a list item with its indent and marker, `  - like this`
+    - item: a list item with its indent and marker, `  - like this`; the marker alone if the
+      item starts with code, a table or a list
     - code: its lines without a fence, with `language`
     - row: one table row, `| a | b |`, with the table's `header` row if it has one
     - verbatim: whole lines of a text file, line ends included, so that a file is its blocks

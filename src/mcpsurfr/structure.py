@@ -23,18 +23,21 @@ def sections(blocks: Sequence[Block]) -> list[Section]:
     """In page order, so that a section comes before those that it holds."""
     found: list[Section] = []
     open_ones: list[int] = []
+    interruptions = _interruptions(blocks)
     for number, block in enumerate(blocks):
         if found and _is_another_term(blocks, found[-1], number):
             last = found[-1]
             found[-1] = replace(last, anchor=last.anchor or _anchor(block), body=number + 1)
             continue
-        while open_ones and _ends(blocks[found[open_ones[-1]].start], block):
+        while open_ones:
+            opening = blocks[found[open_ones[-1]].start]
+            if (opening.main and number in interruptions) or not _ends(opening, block):
+                break
             closed = open_ones.pop()
             found[closed] = replace(found[closed], end=number)
         if block.level or block.kind == "term":
-            text = block.text.lstrip("#") if block.kind == "verbatim" else block.text
             section = Section(
-                name=" ".join(text.split()),
+                name=_name(block),
                 anchor=_anchor(block),
                 start=number,
                 body=number + 1,
@@ -57,6 +60,26 @@ def extents(blocks: Sequence[Block]) -> dict[int, range]:
     return found
 
 
+def _interruptions(blocks: Sequence[Block]) -> set[int]:
+    """The furniture that stands in the middle of a section, such as a box of related articles."""
+    found = set()
+    text_resumes = False
+    for number in reversed(range(len(blocks))):
+        if blocks[number].main:
+            text_resumes = not blocks[number].level
+        elif text_resumes:
+            found.add(number)
+    return found
+
+
+def _name(block: Block) -> str:
+    words = block.text.split()
+    if block.kind == "verbatim":
+        # Less the marks of a Markdown heading, and any `{#anchor}`.
+        words = [word for word in words if word.strip("#") and not word.startswith("{#")]
+    return " ".join(words)
+
+
 def _anchor(block: Block) -> str:
     return block.anchors[0] if block.anchors else ""
 
@@ -71,6 +94,8 @@ def _is_another_term(blocks: Sequence[Block], last: Section, number: int) -> boo
 
 def _ends(opening: Block, block: Block) -> bool:
     """Whether `block` is past the section that `opening` starts."""
+    if block.main and not opening.main:
+        return True
     if opening.kind == "term":
         return block.depth <= opening.depth
     if block.depth != opening.depth:

@@ -46,7 +46,7 @@ def test_every_answer_and_its_comments_are_content(texts):
 def test_a_price_and_short_facts_stay_with_their_product():
     facts = "<dl><dt>Weight<dd>3 kg<dt>Colour<dd>Red</dl>"
     text = main_text(site(f'<div class="price">$20</div>{paragraphs(ENGLISH)}{facts}'))
-    assert text == "\n\n".join(["# Tides", "$20", *ENGLISH, "Weight", "3 kg", "Colour", "Red"])
+    assert text == "\n\n".join(["# Tides", "$20", *ENGLISH, "Weight\n: 3 kg", "Colour\n: Red"])
 
 
 def test_a_refrain_is_not_taken_for_furniture():

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcpsurfr.extract import Redirected
-from mcpsurfr.extract.html import read_html
-from mcpsurfr.faults import Unreadable
+from mcpsurfr.extract import Redirected, extract
+from mcpsurfr.extract.html.reader import read_html
+from mcpsurfr.faults import Cause, Fault, Unreadable
 from mcpsurfr.page import Download
+from mcpsurfr.read.response import PageResponse
 from mcpsurfr.text import visible
 from tests.extract.pages import ENGLISH, JAPANESE, URL, main_text, paragraphs, read, site
 
@@ -53,13 +54,16 @@ def test_a_page_as_people_save_it_reads_like_a_clean_one(body, charset):
 
 
 def test_a_page_cut_inside_a_character_is_still_utf8():
-    page = read(f"<p>{JAPANESE[0]}".encode()[:-1], truncated=True)
+    response = PageResponse()
+    response.status, response.broken_off = 200, Fault(Cause.CONNECTION_LOST)
+    response.take_body(f"<p>{JAPANESE[0] * 3}".encode()[:-1])
+    page = extract(response.download(URL))
     assert page.truncated
-    assert page.blocks[0].text == JAPANESE[0][:-1]
+    assert page.blocks[0].text == (JAPANESE[0] * 3)[:-1]
 
 
 def test_a_page_of_too_many_blocks_is_cut_and_says_so(monkeypatch):
-    monkeypatch.setattr("mcpsurfr.extract.walk.MAX_BLOCKS", 3)
+    monkeypatch.setattr("mcpsurfr.extract.html.walk.MAX_BLOCKS", 3)
     page = read(paragraphs(ENGLISH))
     assert page.truncated
     assert [block.text for block in page.blocks] == ENGLISH[:3]

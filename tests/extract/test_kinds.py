@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcpsurfr.extract.kinds import kind_of
+from mcpsurfr.extract.formats import kind_of
 from mcpsurfr.faults import Unreadable
 
 NOISE = random.Random(0).randbytes(1024)

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from mcpsurfr.extract import Extractor
 from mcpsurfr.read import reader
+from mcpsurfr.workers import Workers
 from standin.proxy import Reply
 from standin.web import framed
 from tests.server.scene import (
@@ -32,13 +32,13 @@ async def test_a_page_that_has_come_is_not_replaced_for_being_slow_to_extract(
 ):
     publish_answer(web)
     publish_others(web)
-    read = Extractor.read
+    read = Workers.parse
 
     async def slowly(self, download):
         await asyncio.sleep(1.3 if download.url == URL else 0)
         return await read(self, download)
 
-    monkeypatch.setattr(Extractor, "read", slowly)
+    monkeypatch.setattr(Workers, "parse", slowly)
     assert urls_of(await json_of(client, "rag_search_ddgs", query=QUESTION, top_k=1)) == [URL]
 
 

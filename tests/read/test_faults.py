@@ -16,9 +16,9 @@ import pytest
 from curl_cffi import aio
 from curl_cffi._asyncio_selector import AddThreadSelectorEventLoop
 
+from mcpsurfr.extract.formats import MAX_FILE_BYTES, MAX_TEXT_BYTES
 from mcpsurfr.net.http import Http
 from mcpsurfr.read.fetcher import Fetcher
-from mcpsurfr.read.response import MAX_PDF_BYTES, MAX_TEXT_BYTES
 from mcpsurfr.settings import Settings
 from standin.proxy import Reply
 from tests.read.replies import HELLO, OK, PARAGRAPHS, reason, redirect
@@ -113,7 +113,7 @@ async def test_the_limit_counts_bytes_after_decompression(fetcher, web):
 
 
 async def test_a_pdf_announced_as_too_large_is_refused_at_its_start(direct, serve):
-    start = OK + b"Content-Length: %d\r\n\r\n%%PDF-1.7" % (MAX_PDF_BYTES + 1) + bytes(2000)
+    start = OK + b"Content-Length: %d\r\n\r\n%%PDF-1.7" % (MAX_FILE_BYTES + 1) + bytes(2000)
     assert await reason(direct, serve(then_silence(start)).url) == "PDF larger than 50 MB"
 
 

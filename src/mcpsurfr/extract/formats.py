@@ -1,50 +1,61 @@
-"""A download to a page, by its kind."""
+"""The file types that can be read. To add one, write its reader and give it a row here."""
 
-import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 
+from mcpsurfr.extract import sniff
+from mcpsurfr.extract.sniff import Head
 from mcpsurfr.faults import Cause, Unreadable
-from mcpsurfr.page import Download, Page
 
-# A page is cut after this many blocks: a 10 MB table fits, a million one-letter lines do not.
-MAX_BLOCKS = 200_000
-
-_CUT = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
+# Both count bytes after HTTP's decompression. Higher reads larger files, with more memory.
+MAX_TEXT_BYTES = 10 * 2**20
+MAX_FILE_BYTES = 50 * 2**20
 
 
-class Redirected(Exception):
-    """A page that only points to another, which the caller has yet to check and fetch."""
-
-    def __init__(self, url: str) -> None:
-        super().__init__(url)
-        self.url = url
-
-
-def reader(kind: str) -> Callable[[Download], Page]:
-    """Imported on demand, so that a worker loads PDFium or numpy but never both."""
-    if kind == "pdf":
-        from mcpsurfr.extract.pdf import read_pdf
-
-        return read_pdf
-    if kind == "html":
-        from mcpsurfr.extract.html import read_html
-
-        return read_html
-    from mcpsurfr.extract.text import read_text
-
-    return read_text
+@dataclass(frozen=True, slots=True)
+class Format:
+    name: str  # As messages call it.
+    matches: Callable[[Head], bool]
+    # A function from `Download` to `Page`. It is named, so that only a worker imports it.
+    reader: str
+    max_bytes: int
+    # Where the content starts in a body that was cut short. None if only a whole file is of use.
+    content_start: Callable[[bytes], int] | None = None
+    ends_with: bytes = b"\n"  # A body that was cut short is cut again after the last of these.
+    slow: bool = False  # It often takes seconds, and so may not have every worker.
 
 
-def extract(download: Download) -> Page:
-    """Raises `Unreadable` or `Redirected`, and nothing else whatever the bytes."""
-    read = reader(download.kind)
-    if download.truncated and download.kind != "pdf":
-        # Half a character at the cut would keep the rest from being recognised as UTF-8.
-        download = replace(download, body=download.body[:-4] + _CUT.sub(b"", download.body[-4:]))
-    try:
-        return read(download)
-    except (Unreadable, Redirected):
-        raise
-    except Exception as error:
-        raise Unreadable(Cause.BROKEN_FILE, "PDF" if download.kind == "pdf" else "page") from error
+# By `Download.kind`. The first row that matches is taken, so `text` stays last.
+FORMATS = {
+    "pdf": Format(
+        name="PDF",
+        matches=sniff.is_pdf,
+        reader="mcpsurfr.extract.pdf:read_pdf",
+        max_bytes=MAX_FILE_BYTES,
+        slow=True,
+    ),
+    "html": Format(
+        name="page",
+        matches=sniff.is_html,
+        reader="mcpsurfr.extract.html.reader:read_html",
+        max_bytes=MAX_TEXT_BYTES,
+        content_start=sniff.html_body_start,
+        ends_with=b">",
+    ),
+    "text": Format(
+        name="page",
+        matches=sniff.is_text,
+        reader="mcpsurfr.extract.text:read_text",
+        max_bytes=MAX_TEXT_BYTES,
+        content_start=lambda body: 0,
+    ),
+}
+
+
+def kind_of(media_type: str, charset: str | None, start: bytes) -> str:
+    """The key of a body's row, from its first `HEAD_BYTES`. Raises if no row matches."""
+    head = Head(media_type, charset, start)
+    for kind, file_format in FORMATS.items():
+        if file_format.matches(head):
+            return kind
+    raise Unreadable(Cause.UNSUPPORTED_TYPE, sniff.other_type(head) or "(binary data)")

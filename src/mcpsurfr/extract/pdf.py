@@ -14,12 +14,11 @@ from itertools import islice, pairwise
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from mcpsurfr.extract.formats import MAX_BLOCKS
+from mcpsurfr.extract.dates import iso_date
 from mcpsurfr.extract.markdown import escape_lines, escape_links
-from mcpsurfr.extract.metadata import iso_date
-from mcpsurfr.extract.scripts import unwrapped
+from mcpsurfr.extract.unspaced import unwrapped
 from mcpsurfr.faults import Cause, Unreadable
-from mcpsurfr.page import Block, Download, Page
+from mcpsurfr.page import MAX_BLOCKS, Block, Download, Page
 from mcpsurfr.text import one_line, visible
 
 MAX_PAGES = 500
@@ -63,7 +62,7 @@ def read_pdf(download: Download) -> Page:
     pages = [lines or [] for lines in read]
     if not any(pages):
         raise Unreadable(Cause.BROKEN_FILE if None in read else Cause.SCANNED, "PDF")
-    found = _blocks(pages)
+    found = _with_structure(_blocks(pages))
     blocks = tuple(islice(found, MAX_BLOCKS))
     if not any(block.main for block in blocks):
         blocks = tuple(replace(block, main=True) for block in blocks)
@@ -140,6 +139,20 @@ def _blocks(pages: list[list[_Line]]) -> Iterator[Block]:
                 and len(lines) > 3
             )
             yield replace(_block(group, body, compounds), page=number, main=not running)
+
+
+def _with_structure(blocks: Iterator[Block]) -> Iterator[Block]:
+    """A number for each run of items, and `#page=N`, as viewers take it, for the first block of a
+    page and for its headings."""
+    group = page = 0
+    in_list = False
+    for block in blocks:
+        anchors = (f"page={block.page}",) if block.level or block.page != page else ()
+        page = block.page
+        if block.main:  # A list goes on past a running head.
+            group += block.kind == "item" and not in_list
+            in_list = block.kind == "item"
+        yield replace(block, anchors=anchors, groups=(group,) if block.kind == "item" else ())
 
 
 def _compounds(line: _Line) -> list[str]:

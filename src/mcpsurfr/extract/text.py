@@ -2,23 +2,30 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from turbohtml.detect import detect
 
-from mcpsurfr.extract.formats import MAX_BLOCKS
+from mcpsurfr.extract.bounds import MAX_HEADING
+from mcpsurfr.extract.links import Resolver
 from mcpsurfr.faults import Cause, Unreadable
-from mcpsurfr.page import Block, Download, Page
+from mcpsurfr.page import MAX_BLOCKS, Block, Download, Page
 from mcpsurfr.text import one_line, visible
 
 # Lines with no blank one between them are grouped up to this size: finer cuts against more blocks.
 BLOCK_CHARS = 2_000
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+\S")
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+_LIST_OR_TABLE = re.compile(r" {0,3}(?:(?P<list>[-+*]|\d{1,9}[.)])[ \t]|(?P<table>\|))")
+_INLINE_LINK = re.compile(r"(?<!!)\[([^\[\]]{1,200}+)\]\(<?((?:[^\s()<>\[]|\([^\s()\[]*+\))++)")
+_STATED_ANCHOR = re.compile(r"\{#([^\s{}]{1,200})\}$")
+_NOT_IN_ANCHOR = re.compile(r"[^\w\- ]|(?<!\S)_|_(?!\S)")
 
 
 def read_text(download: Download) -> Page:
@@ -26,11 +33,18 @@ def read_text(download: Download) -> Page:
     if not text.strip():
         raise Unreadable(Cause.NO_TEXT)
     path = PurePosixPath(unquote(urlsplit(download.url).path))
-    found = _blocks(text, _is_markdown(text, path.suffix.lower()))
-    blocks = tuple(islice(found, MAX_BLOCKS))
+    is_markdown = _is_markdown(text, path.suffix.lower())
+    found = _blocks(text, is_markdown)
+    blocks = tuple(islice(_with_structure(found) if is_markdown else found, MAX_BLOCKS))
     headings = (block.text.strip("# \t\n") for block in blocks[:5] if block.level == 1)
-    title = one_line(next(headings, path.name))
-    return Page(download.url, title, blocks, truncated=download.truncated or any(found))
+    references = ((link[2], link[1]) for link in _INLINE_LINK.finditer(text))
+    return Page(
+        url=download.url,
+        title=one_line(next(headings, path.name)),
+        blocks=blocks,
+        truncated=download.truncated or any(found),
+        links=Resolver(download.url).links(references) if is_markdown else (),
+    )
 
 
 def _decoded(download: Download) -> str:
@@ -71,3 +85,32 @@ def _blocks(text: str, is_markdown: bool) -> Iterator[Block]:
                     fence = ""
         end += len(line)
     yield Block("verbatim", text[start:], level=level)
+
+
+def _with_structure(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Anchors for Markdown's headings, and a number for each outermost list and each table."""
+    uses: Counter[str] = Counter()
+    group, group_kind = 0, None
+    for block in blocks:
+        start = _LIST_OR_TABLE.match(block.text)
+        kind = start.lastgroup if start else None
+        if group_kind == "list" and block.text.startswith(("  ", "\t")) and not block.level:
+            kind = "list"  # An item's later paragraph.
+        group += bool(kind) and kind != group_kind
+        group_kind = kind
+        if kind:
+            yield replace(block, groups=(group,))
+        elif block.level and (anchor := _anchor(block.text)):
+            unique = f"{anchor}-{uses[anchor]}" if uses[anchor] else anchor
+            uses[anchor] += 1
+            yield replace(block, anchors=(unique,))
+        else:
+            yield block
+
+
+def _anchor(heading: str) -> str:
+    """The one that the heading states, or else the one that GitHub would give it."""
+    words = heading.strip("# \t\n")[:MAX_HEADING]
+    if stated := _STATED_ANCHOR.search(words):
+        return stated[1]
+    return _NOT_IN_ANCHOR.sub("", _INLINE_LINK.sub(r"\1", words).lower()).replace(" ", "-")

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 
 from mcpsurfr import urls
 from mcpsurfr.cache import Cache, size_of
-from mcpsurfr.extract import Extractor, Redirected
+from mcpsurfr.extract import Redirected
 from mcpsurfr.faults import Cause, Fault, Kind, Unreadable
 from mcpsurfr.net.http import Http
 from mcpsurfr.net.pace import Pace
 from mcpsurfr.page import Page
 from mcpsurfr.read.fetcher import Fetcher
 from mcpsurfr.settings import Settings
+from mcpsurfr.workers import Workers
 
 # About 200 ordinary pages. More would serve more repeats, and stay resident.
 _CACHE_MB = 11
@@ -46,7 +47,7 @@ class Reader:
     def __init__(self, settings: Settings) -> None:
         self.pace = Pace()
         self._fetcher = Fetcher(Http(settings))
-        self._extractor = Extractor()
+        self._workers = Workers()
         self._pages: Cache[Page] = Cache(_CACHE_MB)
         self._redirects: Cache[str] = Cache(1)
         self._open: dict[str, Reading] = {}
@@ -94,7 +95,7 @@ class Reader:
             reading.download_s = time.monotonic() - reading.started
             self._record(reading.download_s)
             try:
-                return await self._extractor.read(download)
+                return await self._workers.parse(download)
             except Redirected as redirect:
                 url, reading.download_s = redirect.url, None
             except Unreadable as error:

@@ -3,47 +3,53 @@
 import re
 from typing import Protocol
 
-from mcpsurfr.extract.kinds import HEAD_BYTES, Kind, kind_of
+from mcpsurfr.extract.formats import FORMATS, MAX_TEXT_BYTES, kind_of
+from mcpsurfr.extract.sniff import HEAD_BYTES
 from mcpsurfr.faults import Cause, Fault, Unreadable
 from mcpsurfr.net.messages import Response, number
 from mcpsurfr.page import Download
 
-# Both count bytes after decompression.
-MAX_TEXT_BYTES = 10 * 2**20
-MAX_PDF_BYTES = 50 * 2**20
 # Of a broken-off page, less content than this says less than the reason it broke off.
 _USEFUL_BYTES = 256
+_HALF_A_CHARACTER = re.compile(
+    rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
+)
 
 
 class PageResponse(Response):
     def __init__(self, *, keep_error_body: bool = False) -> None:
         super().__init__(MAX_TEXT_BYTES, keep_error_body=keep_error_body)
-        self._kind: Kind | None = None
+        self._kind = ""
         self._rejection: Fault | None = None
 
     def take_body(self, chunk: bytes) -> bool:
         super().take_body(chunk)
         if len(self.body) >= HEAD_BYTES:
             self._sniff()
-        promised = number(self.headers, "content-length")
-        if self._kind == "pdf" and (self.capped or promised > MAX_PDF_BYTES):
-            words = f"PDF larger than {MAX_PDF_BYTES >> 20} MB"
-            self._rejection = Fault(Cause.FILE_TOO_LARGE, words)
+        if self._kind and not (file_format := FORMATS[self._kind]).content_start:
+            promised = number(self.headers, "content-length")
+            if self.capped or promised > file_format.max_bytes:
+                words = f"{file_format.name} larger than {file_format.max_bytes >> 20} MB"
+                self._rejection = Fault(Cause.FILE_TOO_LARGE, words)
         return not (self._rejection or self.capped)
 
     def download(self, url: str, *, clutter: str = "") -> Download:
         if fault := self._unusable():
             raise Unreadable(fault.cause, fault.detail)
-        assert self._kind
         truncated = self.capped or bool(self.broken_off)
         if truncated:
-            # Half a character at the end could make a whole UTF-8 page look like another charset.
-            end = self.body.rfind(b"\n" if self._kind == "text" else b">", -_USEFUL_BYTES)
-            if end > 0:
-                del self.body[end + 1 :]
+            self._end_cleanly()
         return Download(
             url, self._kind, bytes(self.body), self.charset, truncated=truncated, clutter=clutter
         )
+
+    def _end_cleanly(self) -> None:
+        """Half a character at the end could make a whole UTF-8 page look like another charset."""
+        end = self.body.rfind(FORMATS[self._kind].ends_with, -_USEFUL_BYTES)
+        if end > 0:
+            del self.body[end + 1 :]
+        elif half := _HALF_A_CHARACTER.search(bytes(self.body[-3:])):
+            del self.body[-len(half[0]) :]
 
     def _unusable(self) -> Fault | None:
         if self.fault:
@@ -62,17 +68,14 @@ class PageResponse(Response):
             self._kind = kind_of(self.media_type, self.charset, bytes(self.body[:HEAD_BYTES]))
         except Unreadable as error:
             self._rejection = error.fault
-        if self._kind == "pdf":
-            self.max_bytes = MAX_PDF_BYTES
+        else:
+            self.max_bytes = FORMATS[self._kind].max_bytes
 
     def _has_useful_part(self) -> bool:
-        if self._kind == "pdf":  # Its index is at its end.
+        content_start = FORMATS[self._kind].content_start
+        if content_start is None:
             return False
-        start = 0
-        if self._kind == "html" and re.search(rb"<head[\s>]", self.body[:HEAD_BYTES], re.I):
-            head_end = re.search(rb"</head|<body", self.body, re.I)
-            start = head_end.end() if head_end else len(self.body)
-        return len(self.body) - start >= _USEFUL_BYTES
+        return len(self.body) - content_start(bytes(self.body)) >= _USEFUL_BYTES
 
 
 class Ask(Protocol):

@@ -1,19 +1,16 @@
 """What a page says about itself: title, date, address, and text that it carries as data."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 from html import escape, unescape
 from typing import Any
-from urllib.parse import urljoin, urlsplit
 
 from turbohtml import Document, Namespace
 
+from mcpsurfr.extract.bounds import MAX_TITLE
+from mcpsurfr.extract.dates import iso_date
+from mcpsurfr.extract.links import web_address
 from mcpsurfr.text import one_line
-
-# A longer title is a description, and would be paid for in every reply that cites the page.
-MAX_TITLE = 300
 
 _DATE_NAMES = (
     "article:published_time",
@@ -34,14 +31,6 @@ _DATE_NAMES = (
     "dc.date",
     "date",
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DATES = (
-    re.compile(r"(?<!\d)(?P<y>\d{4}) ?[-/.年년] ?(?P<m>\d\d?) ?[-/.月월] ?(?P<d>\d\d?)"),
-    re.compile(r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?!\d)"),
-    re.compile(rf"{_MONTH} (?P<d>\d\d?)(?:st|nd|rd|th)?,? (?P<y>\d{{4}})"),
-    re.compile(rf"(?P<d>\d\d?) {_MONTH},? (?P<y>\d{{4}})"),
-)
 # These hold things other than the page, with dates of their own.
 _OTHER_WORKS = ("review", "comment", "itemListElement", "isPartOf", "citation", "video", "image")
 _TEXT_KEYS = ("articleBody", "text", "description", "recipeIngredient", "recipeInstructions")
@@ -56,31 +45,6 @@ class Metadata:
     canonical: str
     types: str  # Its schema.org and Open Graph types, in lower case.
     things: list[dict[str, Any]]  # Its JSON-LD objects, nested ones too.
-
-
-def iso_date(text: object) -> str:
-    if isinstance(text, str):
-        for pattern in _DATES:
-            if found := pattern.search(text[:80].strip().lower()):
-                month = _MONTHS.index(found["m"]) + 1 if found["m"] in _MONTHS else int(found["m"])
-                try:
-                    day = date(int(found["y"]), month, int(found["d"]))
-                except ValueError:
-                    continue
-                # Year 1 and the Unix epoch are how programs write "no date".
-                if 1800 < day.year < 2200 and day != date(1970, 1, 1):
-                    return day.isoformat()
-    return ""
-
-
-def web_address(base: str, reference: str) -> str:
-    """The absolute http or https address, or nothing."""
-    try:
-        url = urljoin(base, one_line(reference))
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    return url if parts.scheme in ("http", "https") and parts.netloc else ""
 
 
 def read_metadata(document: Document, base: str) -> Metadata:

@@ -4,12 +4,9 @@ from collections.abc import Callable
 
 from turbohtml import Element
 
-from mcpsurfr.extract import inline
-from mcpsurfr.extract.inline import CODE, CODE_END, LINK, STRUCK, STRUCK_END
-from mcpsurfr.text import visible
-
-# Longer addresses carry data or tracking, and cost more tokens than a link is worth.
-MAX_URL = 1_000
+from mcpsurfr.extract.html import inline
+from mcpsurfr.extract.html.inline import CODE, CODE_END, LINK, STRUCK, STRUCK_END
+from mcpsurfr.extract.links import Resolver
 
 # What to do at an element's end, or None if its content is not to be walked.
 Leave = Callable[[], None] | None
@@ -19,9 +16,9 @@ def nothing() -> None:
     pass
 
 
-class Run:
-    def __init__(self, url: str) -> None:
-        self.here = url.partition("#")[0] + "#"
+class InlineRun:
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
         self.parts: list[str] = []
         self.link_end = ""  # Set inside a link.
         self.struck = False
@@ -44,15 +41,12 @@ class Run:
     def space(self) -> None:
         self.parts.append(" ")
 
-    def is_local(self, link: Element) -> bool:
-        return (link.attr("href") or "").startswith(self.here)
-
     def enter_link(self, element: Element) -> Leave:
-        url = element.attr("href")
-        if url is None or self.link_end:
+        reference = element.attr("href")
+        if reference is None or self.link_end:
             return nothing
-        kept = url.startswith(("http://", "https://", "mailto:")) and not url.startswith(self.here)
-        self.link_end = inline.link_end(visible(url) if kept and len(url) <= MAX_URL else "")
+        url = self.resolver.resolve(reference)
+        self.link_end = inline.link_end("" if url.startswith("#") else url)
         self.parts.append(LINK)
         return self.leave_link
 

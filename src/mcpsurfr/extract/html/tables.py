@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element
 
+from mcpsurfr.extract.html.drafts import Draft
 from mcpsurfr.extract.markdown import escape_lines
-from mcpsurfr.extract.outline import Draft
 
 # A cell with more text than this holds a page's column, not a value.
 MAX_CELL_CHARS = 2_000

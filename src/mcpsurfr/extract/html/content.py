@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mcpsurfr.extract.layout import Floats, Layout
-from mcpsurfr.extract.metadata import Metadata
-from mcpsurfr.extract.model import shipped
-from mcpsurfr.extract.outline import Outline
+from mcpsurfr.extract.html.drafts import Keep, Walked
+from mcpsurfr.extract.html.layout import Floats, Layout
+from mcpsurfr.extract.html.metadata import Metadata
+from mcpsurfr.extract.html.model import shipped
 
 Mask = NDArray[np.bool_]
 
@@ -25,16 +25,16 @@ LEFT_OVER = 100
 _MARGINS = ("<aside>", "<header>", "footer", "<form>", "nav", "modal")
 
 
-def judge(outline: Outline, metadata: Metadata) -> list[bool | None]:
-    """For each block: True for main content, False if doubtful, None for sure furniture."""
-    page = Layout(outline, metadata)
+def choose_content(walked: Walked, metadata: Metadata) -> list[Keep]:
+    page = Layout(walked, metadata)
     if page.count > MAX_SCORED:
-        return verdicts(page, (~page.in_roles(*_MARGINS) | (page.prose > 0)).astype(np.float32))
-    return verdicts(page, shipped().chance(page))
+        return apply_rules(page, (~page.in_roles(*_MARGINS) | (page.prose > 0)).astype(np.float32))
+    return apply_rules(page, shipped().chance(page))
 
 
-def verdicts(page: Layout, chance: Floats) -> list[bool | None]:
-    drafts = page.outline.drafts
+def apply_rules(page: Layout, chance: Floats) -> list[Keep]:
+    """What to keep, given each block's chance of being main content."""
+    drafts = page.walked.drafts
     kind = np.array([draft.kind for draft in drafts])
     words, margin = page.linked < 0.5, page.in_roles(*_MARGINS)
     main: Mask = chance >= _threshold(page.size, chance)
@@ -75,7 +75,10 @@ def verdicts(page: Layout, chance: Floats) -> list[bool | None]:
 
     unlikely = (np.bincount(run, chance) < SURELY_FURNITURE * np.bincount(run))[run]
     menu = ~main & (page.linked > 0.7) & (unlikely | (margin & (page.size < 40)))
-    return [None if gone else kept for kept, gone in zip(main.tolist(), menu.tolist(), strict=True)]
+    choices = list(Keep)
+    return [
+        choices[n] for n in np.select([main, menu], [Keep.MAIN, Keep.NO], Keep.DOUBTFUL).tolist()
+    ]
 
 
 def _threshold(size: Floats, chance: Floats) -> float:

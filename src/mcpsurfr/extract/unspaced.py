@@ -2,10 +2,12 @@
 
 import re
 
-# Chinese and Japanese, with their punctuation and full-width forms. Korean is spaced.
-UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U0003ffff"
+from mcpsurfr.text import HAN, KANA
 
-_WRAP = re.compile(f"(?<=[{UNSPACED}])[ \t]*\n[ \t\n]*(?=[{UNSPACED}])")
+_PUNCTUATION_AND_FULL_WIDTH = "\u3001-\u3040\u30fb-\u30ff\uff01-\uff9f"
+_UNSPACED = HAN + KANA + _PUNCTUATION_AND_FULL_WIDTH
+
+_WRAP = re.compile(f"(?<=[{_UNSPACED}])[ \t]*+\n[ \t\n]*+(?=[{_UNSPACED}])")
 
 
 def unwrapped(text: str) -> str:

@@ -5,8 +5,8 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from mcpsurfr.extract.metadata import Metadata
-from mcpsurfr.extract.outline import Outline
+from mcpsurfr.extract.html.drafts import Walked
+from mcpsurfr.extract.html.metadata import Metadata
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
@@ -62,9 +62,9 @@ PARAGRAPH = 80
 class Layout:
     """The blocks and boxes of one page, as arrays."""
 
-    def __init__(self, outline: Outline, metadata: Metadata) -> None:
-        drafts, boxes = outline.drafts, outline.boxes
-        self.outline, self.metadata = outline, metadata
+    def __init__(self, walked: Walked, metadata: Metadata) -> None:
+        drafts, boxes = walked.drafts, walked.boxes
+        self.walked, self.metadata = walked, metadata
         self.count = len(drafts)
         self.box: Ints = np.array([draft.box for draft in drafts])
         self.parent: Ints = np.array([box.parent for box in boxes])
@@ -81,7 +81,7 @@ class Layout:
         styles: dict[tuple[int, str, str], int] = {}
         self.words: list[set[str]] = [set()]
         looks, name, style = [""], [0], [0]
-        for box in self.outline.boxes[1:]:
+        for box in self.walked.boxes[1:]:
             attr = box.element.attr
             key = box.tag, attr("class"), attr("id"), attr("role") or attr("itemprop")
             if (number := names.get(key)) is None:
@@ -100,7 +100,7 @@ class Layout:
         self.style: Ints = np.array(style)
 
     def _read_text(self) -> None:
-        drafts = self.outline.drafts
+        drafts = self.walked.drafts
         samples = [draft.text[-_SAMPLE:] for draft in drafts]
         sampled = np.array([len(sample) for sample in samples])
         ends = sampled.cumsum()

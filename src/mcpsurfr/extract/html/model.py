@@ -10,8 +10,8 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from mcpsurfr.extract.features import block_features, context_features
-from mcpsurfr.extract.layout import Floats, Layout
+from mcpsurfr.extract.html.features import block_features, context_features
+from mcpsurfr.extract.html.layout import Floats, Layout
 
 # Blocks scored at a time, which bounds the memory that the trees need.
 _BATCH = 512

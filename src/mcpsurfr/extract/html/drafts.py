@@ -1,11 +1,20 @@
 """A page between being walked and being scored."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 from turbohtml import Element
 
-Kind = Literal["heading", "prose", "item", "code", "row"]
+Kind = Literal["heading", "term", "prose", "item", "code", "row"]
+
+
+class Keep(IntEnum):
+    """What becomes of a block."""
+
+    NO = 0  # Surely furniture: menus, banners and the like.
+    DOUBTFUL = 1  # Searched, but not shown as part of the page.
+    MAIN = 2
 
 
 @dataclass(slots=True)
@@ -22,6 +31,12 @@ class Draft:
     header: str = ""
     images: int = 0  # Since the block before.
     controls: int = 0
+    depth: int = 0
+    groups: tuple[int, ...] = ()
+    indent: int = 0
+    ids: tuple[str, ...] = ()  # Those inside it, and those of empty targets just before it.
+    # For a heading or a term: where its links into the page lead, and whether each is a bare mark.
+    local_links: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(slots=True)
@@ -36,7 +51,9 @@ class Box:
 
 
 @dataclass(slots=True)
-class Outline:
+class Walked:
+    """What a walk over a page found."""
+
     drafts: list[Draft] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)  # Parents come first.
     truncated: bool = False

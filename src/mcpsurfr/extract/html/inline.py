@@ -8,7 +8,7 @@ import re
 from urllib.parse import quote
 
 from mcpsurfr.extract.markdown import escape_links
-from mcpsurfr.extract.scripts import unwrapped
+from mcpsurfr.extract.unspaced import unwrapped
 from mcpsurfr.text import backticks
 
 LINK, TARGET, LINK_END, CODE, CODE_END, BREAK, SEAM = "\x01\x02\x03\x04\x05\x06\x07"

@@ -4,8 +4,8 @@ import re
 
 from turbohtml import Comment, Document, Element, Node
 
-from mcpsurfr.extract.formulas import write_formulas
-from mcpsurfr.extract.hidden import hidden_by_style_sheets, remove_hidden
+from mcpsurfr.extract.html.formulas import write_formulas
+from mcpsurfr.extract.html.hidden import hidden_by_style_sheets, remove_hidden
 
 _UNSEEN = (
     "head, title, script, style, template, svg, canvas, iframe, object, embed, video, audio,"
@@ -13,9 +13,10 @@ _UNSEEN = (
 )
 _NEVER_READ = (
     ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only,"
-    ".show-for-sr, .element-invisible, .material-icons, .material-symbols-outlined, .headerlink,"
-    ".hash-link, .MathJax_Preview, .MathJax, .MathJax_Display, .mw-editsection, clipboard-copy"
+    ".show-for-sr, .element-invisible, .material-icons, .material-symbols-outlined,"
+    ".MathJax_Preview, .MathJax, .MathJax_Display, .mw-editsection, clipboard-copy"
 )
+_PERMALINKS = ".headerlink, .hash-link"
 _LANDMARKS = (
     "nav, footer, [role=navigation], [role=contentinfo], [role=search], [role=menu],"
     "[role=menubar], [role=dialog], [role=alertdialog], #footer, .site-footer"
@@ -42,6 +43,8 @@ def tidy(document: Document, clutter: str) -> None:
         template.replace_with(*(node for fragment in template for node in fragment.children))
     styled_away = hidden_by_style_sheets(document)
     document.remove(f"{_UNSEEN}, {_NEVER_READ}")
+    for permalink in document.select(_PERMALINKS):
+        permalink.clear()  # Its address names the heading's anchor.
     if clutter:
         document.remove(clutter)
     remove_hidden(document, styled_away)

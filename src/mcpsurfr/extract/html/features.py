@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mcpsurfr.extract.layout import PARAGRAPH, Floats, Ints, Layout, running_sums
+from mcpsurfr.extract.html.layout import PARAGRAPH, Floats, Ints, Layout, running_sums
 
 _PAGE_TYPES = ("article", "posting", "product", "forum", "question", "list", "collection")
 _TAGS = {"p": 1, "li": 2, "td": 3, "dd": 3, "dt": 4, "summary": 4, "div": 5}
-_KINDS = {"prose": 0, "item": 1, "row": 2, "code": 3, "heading": 4}
+_KINDS = {"prose": 0, "term": 0, "item": 1, "row": 2, "code": 3, "heading": 4}
 
 
 def _table(rows: Sequence[object], count: int) -> Floats:
@@ -36,11 +36,11 @@ def _distance(marked: NDArray[np.bool_]) -> tuple[Ints, Ints]:
 
 def _own(page: Layout) -> Floats:
     """What each block says of itself, and how it compares with the page's metadata."""
-    boxes, title, description = page.outline.boxes, page.metadata.title, page.metadata.description
+    boxes, title, description = page.walked.boxes, page.metadata.title, page.metadata.description
     seen: dict[str, int] = {}
     holders: dict[str, int] = {}
     rows = []
-    for draft in page.outline.drafts:
+    for draft in page.walked.drafts:
         text = draft.text
         # A refrain within one box is not a second copy for small screens, nor a label on each card.
         holder = boxes[draft.box].parent
@@ -60,7 +60,7 @@ def _own(page: Layout) -> Floats:
                 text.endswith(("…", "...", "…]")),
             )
         )
-    copies = [seen[draft.text] for draft in page.outline.drafts]
+    copies = [seen[draft.text] for draft in page.walked.drafts]
     return _table([np.array(rows, np.float32).T, copies], page.count)
 
 
@@ -163,7 +163,7 @@ def context_features(page: Layout, chance: Floats) -> Floats:
     passed = running_sums(sums[1]) / expected
     rows += [passed[:-1], 1 - passed[1:], *_distance((chance > 0.7) & (page.size > PARAGRAPH))]
     rows += [page.in_style(sums[1]) / page.in_style(sums[0]), page.in_style(sums[1]) / expected]
-    back, _ = _distance(np.array([draft.level > 0 for draft in page.outline.drafts]))
+    back, _ = _distance(np.array([draft.level > 0 for draft in page.walked.drafts]))
     section = np.maximum(at - back, 0)
     rows += [
         chance[section],

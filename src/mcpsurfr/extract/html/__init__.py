@@ -1,0 +1,1 @@
+"""HTML to blocks: parse, tidy, walk, and choose the main content."""
