@@ -19,6 +19,7 @@ class Request:
     url: str
     fields: dict[str, list[str]]  # From the query string and the form.
     headers: Message
+    body: str = ""
 
     @property
     def host(self) -> str:
@@ -102,8 +103,10 @@ class _Handler(BaseHTTPRequestHandler):
         scheme = "https" if isinstance(self.connection, ssl.SSLSocket) else "http"
         url = f"{scheme}://{self.headers['host']}{self.path}" if self.path[0] == "/" else self.path
         form = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
-        fields = parse_qs(urlsplit(url).query) | parse_qs(form)
-        request = Request(self.command, url, fields, self.headers)
+        fields = parse_qs(urlsplit(url).query)
+        if self.headers.get("content-type") != "application/json":
+            fields |= parse_qs(form)
+        request = Request(self.command, url, fields, self.headers, form)
         self.server.requests.append(request)
         reply = self.server.site(request)
         self.server.closed.wait(reply.delay)

@@ -1,9 +1,9 @@
 """A small web to put behind the proxy: engines that list results, and the pages they list."""
 
-import json
 from collections.abc import Callable
 from html import escape
 
+from standin.apis import APIS, arguments_of, wikipedia
 from standin.proxy import Reply, Request, Site
 from standin.serp import ENGINES, Results
 
@@ -11,7 +11,7 @@ BOT_WALL = "<html><title>Just a moment...</title><body>Checking your browser.</b
 
 
 class Web:
-    """Every engine lists `results`, unless `hosts` gives that host another reply."""
+    """Every engine and API lists `results`, unless `hosts` gives that host another reply."""
 
     def __init__(self) -> None:
         self.results: Results | Callable[[str], Results] = []
@@ -27,25 +27,30 @@ class Web:
     def __call__(self, request: Request) -> Reply:
         if reply := self.pages.get(request.url) or self.hosts.get(request.host):
             return reply if isinstance(reply, Reply) else reply(request)
-        if request.host in ENGINES and (query := query_of(request)):
-            results = self.results(query) if callable(self.results) else self.results
-            return Reply(ENGINES[request.host](results))
+        if query := query_of(request):
+            if request.host in ENGINES:
+                return Reply(ENGINES[request.host](self._results_for(query)))
+            if request.host in APIS:
+                return APIS[request.host](self._results_for(query), request)
+            if "srsearch" in request.fields:
+                return wikipedia(self._results_for(query), request)
         return side_door(request)
+
+    def _results_for(self, query: str) -> Results:
+        return self.results(query) if callable(self.results) else self.results
 
 
 def query_of(request: Request) -> str:
-    return next(
-        (request.fields[key][0] for key in ("q", "p", "query") if key in request.fields), ""
-    )
+    """What a request to an engine or an API searches for. Empty for any other request."""
+    sent = {name: values[0] for name, values in request.fields.items()} | arguments_of(request)
+    names = ("q", "p", "query", "objective", "srsearch")
+    return next((sent[name] for name in names if name in sent), "")
 
 
 def side_door(request: Request) -> Reply:
-    """What engines ask besides a results page: Startpage's form and the two encyclopedias."""
+    """What engines ask besides a results page: Startpage's form, and Grokipedia's titles."""
     if request.host == "www.startpage.com":
         return Reply('<form id="search"><input name="sc" value="0"></form>')
-    if request.host.endswith(".wikipedia.org") and "search" in request.fields:
-        titles = json.dumps([request.fields["search"][0], [], [], []])
-        return Reply(titles, content_type="application/json")
     if request.host == "grokipedia.com":
         return Reply('{"results": []}', content_type="application/json")
     return Reply("Not found", 404)

@@ -18,6 +18,9 @@ _CA_FILE = "Check that SSL_CERT_FILE is a PEM file and that HTTPS_PROXY is a URL
 _PRIVATE = "If your DNS gives sites private addresses, set MCPSURFR_ALLOW_NETWORKS."
 _WAIT = "Wait some minutes, search less often, or use another network or HTTPS_PROXY."
 _UPGRADE = "Try again later. If it lasts, upgrade mcpsurfr and ddgs."
+_KEY = "Check the API key, or the password in MCPSURFR_SEARXNG_URL."
+_SEARXNG_JSON = "Add json to search.formats in SearXNG's settings.yml."
+_SEARXNG_ENGINES = "See /stats on your SearXNG."
 _OTHER_SITE = "If other sites fail too, look for a filter or a sign-in page on this network."
 _DOWNLOAD = "Run `mcpsurfr download --all`."
 _FOLDER = "Set MCPSURFR_MODEL_DIR to a folder with room that you can read and write."
@@ -93,6 +96,11 @@ class Cause(Enum):
     # A search engine or API.
     UNKNOWN_REPLY = Kind.PASSING, "unreadable reply", _UPGRADE
     REPLY_TOO_LARGE = Kind.PASSING, "reply too large", _UPGRADE
+    API_ERROR = Kind.PASSING, "reported an error", _UPGRADE
+    OVER_LIMIT = Kind.REFUSAL, "rate limited", _WAIT
+    KEY_REFUSED = Kind.REFUSAL, "key or password refused (HTTP {})", _KEY
+    SEARXNG_JSON_OFF = Kind.REFUSAL, "json is not in its search.formats (HTTP {})", _SEARXNG_JSON
+    SEARXNG_ENGINES_DOWN = Kind.PASSING, "its engines did not answer", _SEARXNG_ENGINES
 
     # A ranking model.
     MODELS_OFF = Kind.LASTING, "MCPSURFR_MODELS is {}", "Unset it to rank by meaning."

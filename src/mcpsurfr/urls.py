@@ -140,6 +140,11 @@ def domain(text: str) -> str:
     return parent if "." in parent and not _SHARED_PARENT.fullmatch(parent) else name
 
 
+def is_site_name(name: str) -> bool:
+    """False for an address, and for a suffix such as `gov` or `co.uk`."""
+    return "." in name and not name[-1].isdigit() and not _SHARED_PARENT.fullmatch(name)
+
+
 def within(url: str, domains: Iterable[str]) -> bool:
     """Whether the host is one of `domains`, as `domain` returns them, or under one."""
     name = host(url)

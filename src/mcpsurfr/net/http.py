@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 
 from mcpsurfr.faults import Cause, Fault
+from mcpsurfr.net import identity
 from mcpsurfr.net.curl import Connections
 from mcpsurfr.net.manners import Slots
 from mcpsurfr.net.messages import Request, Response
@@ -38,6 +40,8 @@ class Http:
 
         `on_turn` is called once the request has left the queue, and may raise to call it off.
         """
+        if identity.is_wikimedia(request.url):
+            request = replace(request, user_agent=identity.with_contact(self._settings.contact))
         try:
             async with asyncio.timeout_at(deadline):
                 if request.guarded:

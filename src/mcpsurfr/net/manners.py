@@ -12,10 +12,13 @@ from cachetools import TTLCache
 
 from mcpsurfr import urls
 from mcpsurfr.faults import Cause, Unreadable
+from mcpsurfr.net.identity import is_wikimedia
 from mcpsurfr.net.rests import Rests
 
 # As many as a browser opens.
 PER_HOST = 6
+# Its own limit, over all of its sites.
+WIKIMEDIA_AT_ONCE = 3
 # More would serve more calls at once; macOS gives a process only 256 descriptors.
 OVERALL = 64
 # Longer rests are more polite, and lose a site for longer after a passing refusal.
@@ -28,12 +31,17 @@ _REFUSALS_IN_A_ROW = 3
 class Slots:
     def __init__(self) -> None:
         self._overall = asyncio.Semaphore(OVERALL)
+        self._wikimedia = asyncio.Semaphore(WIKIMEDIA_AT_ONCE)
         self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     @asynccontextmanager
     async def taken(self, url: str) -> AsyncIterator[None]:
+        if is_wikimedia(url):
+            host = self._wikimedia
+        else:
+            host = self._hosts.setdefault(_site(url), asyncio.Semaphore(PER_HOST))
         # The host's slot first, so that a queue for one site keeps nobody from the others.
-        async with self._hosts.setdefault(_site(url), asyncio.Semaphore(PER_HOST)), self._overall:
+        async with host, self._overall:
             yield
 
 

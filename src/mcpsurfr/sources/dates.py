@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from email.utils import mktime_tz, parsedate_tz
 
 from mcpsurfr.results import Recency
 
@@ -32,6 +33,8 @@ def parse(written: str | int, now: datetime, *, region: str) -> date | None:
             return datetime.fromtimestamp(written, UTC).date()
         month_first = region.startswith(("wt-", "us-"))
         text = written[:100].lower().strip(" ·")
+        if mail := parsedate_tz(text):
+            return datetime.fromtimestamp(mktime_tz(mail), UTC).date()
         if found := _YEAR_FIRST.search(text):
             return date(*map(int, found.groups()))
         if found := _YEAR_LAST.search(text):

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Self
 
 from mcpsurfr import regions, urls
 from mcpsurfr.results import Filters
 from mcpsurfr.settings import Settings
+from mcpsurfr.sources import dates
 from mcpsurfr.text import one_line
 
 # DuckDuckGo refuses 500 characters, operators included, and the others read no further.
@@ -58,21 +60,28 @@ class Query:
         return _BANG.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], text)
 
     @property
+    def earliest_day(self) -> str | None:
+        """The recency filter as YYYY-MM-DD."""
+        recency = self.filters.recency
+        return dates.earliest(recency, datetime.now(UTC)).isoformat() if recency else None
+
+    @property
     def include_hosts(self) -> list[str]:
-        """For a source that takes no paths. `admits` holds those."""
-        return self._included(segments=0)
+        """For an API, which takes no path, address or bare suffix. `admits` holds those."""
+        hosts = self._included(segments=0)
+        return hosts if all(map(urls.is_site_name, hosts)) else []
 
     @property
     def exclude_hosts(self) -> list[str]:
-        """Without those that have a path, since the rest of their site is wanted."""
-        return [domain for domain in self.filters.exclude_domains if "/" not in domain]
+        """The same, for `exclude_domains`."""
+        return list(filter(urls.is_site_name, self._wholly_excluded))
 
     def with_operators(self, *, paths: bool = False, longest: int = _LONGEST_WITH_OPERATORS) -> str:
         """The text with as much of the domain filters as fits. `admits` holds them in any case."""
         included = self._included(segments=_SITE_PATH_SEGMENTS if paths else 0)
         sites = " OR ".join(f"site:{site}" for site in included)
         operators = [f"({sites})" if len(included) > 1 else sites]
-        operators += [f"-site:{host}" for host in self.exclude_hosts]
+        operators += [f"-site:{host}" for host in self._wholly_excluded]
         text = self.literal_text[:longest]
         for operator in filter(None, operators):
             if len(text) + len(operator) < longest:
@@ -81,6 +90,11 @@ class Query:
 
     def admits(self, url: str) -> bool:
         return urls.admitted(url, self.filters)
+
+    @property
+    def _wholly_excluded(self) -> list[str]:
+        """Without those that have a path, since the rest of their site is wanted."""
+        return [site for site in self.filters.exclude_domains if "/" not in site]
 
     def _included(self, *, segments: int) -> list[str]:
         cut = ["/".join(site.split("/")[: 1 + segments]) for site in self.filters.include_domains]
