@@ -84,3 +84,53 @@ def test_any_of_the_usual_variables_names_the_certificate_authority(read, proxy)
 def test_secrets_are_not_shown(read):
     settings = read(MCPSURFR_TOKEN="hunter2" * 5, HTTPS_PROXY="http://me:hunter2@proxy.example")
     assert "hunter2" not in repr(settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "meant"),
+    [
+        ("backends", "Yahoo, keenable,yahoo,tavily", ("yahoo", "keenable", "tavily")),
+        ("searxng_url", "http://localhost:8080/search/", "http://localhost:8080"),
+        ("searxng_url", "https://me:p%40@a.example/searx?q=x", "https://me:p%40@a.example/searx"),
+        ("contact", "me@a.example", "me@a.example"),
+        ("ask", "on", True),
+    ],
+)
+def test_a_setting_for_sources_is_read(read, name, written, meant):
+    assert getattr(read(**{f"MCPSURFR_{name.upper()}": written}), name) == meant
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("yahoo,altavista", "'altavista' is not one of .*duckduckgo"),
+        ("searxng", "searxng needs MCPSURFR_SEARXNG_URL"),
+        ("brave-api", "brave-api needs MCPSURFR_BRAVE_API_KEY"),
+    ],
+)
+def test_a_backend_that_cannot_be_asked_is_refused(read, written, message):
+    with pytest.raises(SettingError, match=f"MCPSURFR_BACKENDS: {message}"):
+        read(MCPSURFR_BACKENDS=written)
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("MCPSURFR_SEARXNG_URL", "me:hunter2@a.example"),
+        ("MCPSURFR_SEARXNG_URL", "http://me:hunter2/x@a.example"),
+        ("MCPSURFR_SEARXNG_URL", "http://me:12#hunter2@a.example"),
+        ("MCPSURFR_SEARXNG_URL", "http://me:[hunter2@a.example"),
+        ("MCPSURFR_BRAVE_API_KEY", "hunter2\nX-Other: 1"),
+        ("MCPSURFR_TAVILY_API_KEY", "hunter2…"),
+    ],
+)
+def test_a_bad_secret_is_named_and_not_shown(read, name, written):
+    with pytest.raises(SettingError, match=name) as raised:
+        read(**{name: written})
+    assert "hunter2" not in str(raised.value)
+
+
+def test_secrets_are_not_in_the_settings_repr(read):
+    secrets = dict.fromkeys(Settings.secrets(), "http://me:hunter2@a.example")
+    assert len(secrets) == 4
+    assert "hunter2" not in repr(read(**secrets))

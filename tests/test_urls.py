@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcpsurfr import urls
+from mcpsurfr.results import Filters
 
 PIECES = [
     *"/\\?#@:.[]%&= \t\n<>-0ßあ。\u200b",
@@ -35,6 +36,7 @@ url_like = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=12).
         ("https://example.com/a\x1b\u202eb", "https://example.com/a%1B%E2%80%AEb"),
         ("https://example.com/wrapped\r\nline", "https://example.com/wrappedline"),
         ("https://日本語。ＪＰ/", "https://xn--wgv71a119e.jp/"),
+        ("https://雜草工作室.香港", "https://xn--2qq421aovb6v1e3pu.xn--j6w193g"),
         ("https://faß.de", "https://xn--fa-hia.de"),
         ("https://example.com\\@other.org/", "https://example.com/@other.org/"),
         ("http://[2001:DB8:0::1]:81/", "http://[2001:db8::1]:81/"),
@@ -153,6 +155,8 @@ def test_mobile_wikipedia_is_wikipedia():
         ("amp.dev", "dev"),
         ("m.github.io", "github.io"),
         ("m.co.uk", "amp.co.uk"),
+        ("m.herokuapp.com", "amp.herokuapp.com"),
+        ("m.substack.com", "substack.com"),
         ("en.m.wikipedia.org/wiki/Go", "de.m.wikipedia.org/wiki/Go"),
     ],
 )
@@ -163,7 +167,10 @@ def test_different_pages_keep_different_identities(one, other):
 @pytest.mark.parametrize(
     ("text", "domain"),
     [
-        ("https://www.Example.com/x", "example.com"),
+        ("https://www.Example.com/", "example.com"),
+        ("https://www.Example.com/x/?a=1#b", "example.com/x"),
+        ("site:docs.python.org/3.11/*", "docs.python.org/3.11"),
+        ("www.nhs.uk", "www.nhs.uk"),
         (" *.example.com ", "example.com"),
         ("https://*.example.com/*", "example.com"),
         ("Site: docs.example.com", "docs.example.com"),
@@ -191,3 +198,26 @@ def test_a_domain_holds_itself_and_its_subdomains_only():
         assert urls.within(inside, domains)
     for outside in ["https://notexample.com", "https://example.com.a.org/example.com", "", "::"]:
         assert not urls.within(outside, domains)
+
+
+@pytest.mark.parametrize(
+    ("path", "inside"),
+    [
+        ("/3.11", True),
+        ("/3.11/library/os.html?a=1", True),
+        ("/3%2E11/", True),
+        ("/3.110", False),
+        ("/3/3.11", False),
+        ("/3.11/../3.12/", False),
+        ("/?v=/3.11", False),
+    ],
+)
+def test_a_path_holds_by_whole_segments(path, inside):
+    url, domains = f"https://docs.python.org{path}", (urls.domain("docs.python.org/3.11/"),)
+    assert urls.admitted(url, Filters(include_domains=domains)) == inside
+    assert urls.admitted(url, Filters(exclude_domains=domains)) != inside
+
+
+def test_a_path_holds_in_any_case_and_script():
+    assert urls.within("https://github.com/Python/CPython", [urls.domain("github.com/python")])
+    assert urls.within("https://a.jp/%e7%8c%ab/1", [urls.domain("a.jp/猫")])

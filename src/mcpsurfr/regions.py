@@ -20,13 +20,16 @@ _COUNTRIES = """
     qa:ar se:sv sg:en,zh si:sl sk:sk sn:fr sv:es th:th,en tn:ar,fr tw:zh ua:uk,ru ug:en uy:es uz:uz
     ve:es vn:vi,en za:en,af zw:en
 """
-_SPOKEN = {entry[:2]: entry[3:].split(",") for entry in _COUNTRIES.split()}
-_HOME = {language: c for c, spoken in reversed(_SPOKEN.items()) for language in spoken} | {
-    spoken[0]: c for c, spoken in reversed(_SPOKEN.items())
-}
+_LANGUAGES_OF = {entry[:2]: entry[3:].split(",") for entry in _COUNTRIES.split()}
+_LAST_FIRST = list(reversed(_LANGUAGES_OF.items()))
+_SPOKEN_IN = {language: country for country, languages in _LAST_FIRST for language in languages}
+_MAIN_IN = {languages[0]: country for country, languages in _LAST_FIRST}
+_COUNTRY_OF = _SPOKEN_IN | _MAIN_IN
 _COUNTRY_ALIASES = {"uk": "gb", "xa": "sa", "ct": "es", "usa": "us", "419": "mx"}
 _LANGUAGE_ALIASES = {"jp": "ja", "kr": "ko", "tzh": "zh", "nb": "no", "nn": "no", "fil": "tl"}
-_WHOLE = dict.fromkeys(("wt-wt", "wt", "all", "any", "global", "world", "worldwide"), ANYWHERE) | {
+_REGION_ALIASES = dict.fromkeys(
+    ("wt-wt", "wt", "all", "any", "global", "world", "worldwide"), ANYWHERE
+) | {
     "zh-hans": "cn-zh",
     "zh-hant": "tw-zh",
     # DuckDuckGo's own spellings.
@@ -52,7 +55,7 @@ _SCRIPTS = {
     "KHMER": "kh-km",
 }
 # Letters that set a language apart from the largest one written in its script.
-_TELLING = {
+_DISTINCTIVE_LETTERS = {
     "CYRILLIC": {"kz-kk": "әғқңұ", "by-be": "ў", "ua-uk": "іїєґ", "rs-sr": "ђћџљњј"},
     "ARABIC": {"pk-ur": "ٹڈڑںے", "ir-fa": "پچژگکی"},
 }
@@ -67,11 +70,15 @@ def parse(value: str) -> str:
     """`jp-ja` for `jp-jp`, `ja-JP`, `ja_JP`, `ja` or `JP`; `ANYWHERE` for no region."""
     written = unicodedata.normalize("NFKC", value).strip()
     codes = re.split(r"[-_\s]+", re.sub(r"(?i)\.utf-?8$", "", written))
-    if whole := _WHOLE.get("-".join(codes).lower()):
-        return whole
+    if alias := _REGION_ALIASES.get("-".join(codes).lower()):
+        return alias
     if len(codes) == 3 and len(codes[1]) == 4:
         del codes[1]  # A script, as in zh-Hant-TW.
-    readings = _alone(*codes) if len(codes) == 1 else _pair(*codes) if len(codes) == 2 else []
+    readings = []
+    if len(codes) == 1:
+        readings = _read_one_code(*codes)
+    elif len(codes) == 2:
+        readings = _read_two_codes(*codes)
     if len(readings) > 1:
         raise ValueError(f"{written!r} is ambiguous: write {' or '.join(readings)}")
     if not readings:
@@ -90,27 +97,29 @@ def _language(code: str) -> str:
     return _LANGUAGE_ALIASES.get(code.lower(), code.lower())
 
 
-def _alone(code: str) -> list[str]:
+def _read_one_code(code: str) -> list[str]:
     country, language = _country(code), _language(code)
-    as_country = [f"{country}-{_SPOKEN[country][0]}"] if country in _SPOKEN else []
-    home = _HOME.get(language)
+    as_country = [f"{country}-{_LANGUAGES_OF[country][0]}"] if country in _LANGUAGES_OF else []
+    home = _COUNTRY_OF.get(language)
     if not home:
         return as_country
-    if as_country and (code.isupper() or language in _SPOKEN[country] or home == country):
+    if as_country and (code.isupper() or language in _LANGUAGES_OF[country] or home == country):
         return as_country
-    if as_country and _SPOKEN[home][0] != language:
+    if as_country and _LANGUAGES_OF[home][0] != language:
         return as_country  # `ca` is Canada sooner than Catalan.
     return [*as_country, f"{home}-{language}"]
 
 
-def _pair(first: str, second: str) -> list[str]:
+def _read_two_codes(first: str, second: str) -> list[str]:
     orders = [(_country(first), _language(second)), (_country(second), _language(first))]
     known = [
         (country, language)
         for country, language in dict.fromkeys(orders)
-        if country in _SPOKEN and language in _HOME
+        if country in _LANGUAGES_OF and language in _COUNTRY_OF
     ]
-    usual = [(country, language) for country, language in known if language in _SPOKEN[country]]
+    usual = [
+        (country, language) for country, language in known if language in _LANGUAGES_OF[country]
+    ]
     readings = usual or known
     if len(readings) > 1 and first.islower() and second.isupper():
         readings = readings[1:]
@@ -136,7 +145,7 @@ def for_text(question: str) -> str | None:
         return None
     if script == "CJK":
         return "jp-ja" if kana else _for_han(han)
-    for region, letters in _TELLING.get(script, {}).items():
+    for region, letters in _DISTINCTIVE_LETTERS.get(script, {}).items():
         if set(letters) & set(text):
             return region
     return _SCRIPTS.get(script)

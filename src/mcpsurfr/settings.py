@@ -92,7 +92,9 @@ def _searxng_url(value: str) -> str:
     """Without `/search`, which people often include. The error never quotes it."""
     with suppress(ValueError):
         parts = urlsplit(value)
-        plain = value.isprintable() and " " not in value and "@" not in parts.path + parts.query
+        plain = (
+            value.isprintable() and " " not in value and value.count("@") == parts.netloc.count("@")
+        )
         if plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             path = parts.path.rstrip("/").removesuffix("/search")
             return f"{parts.scheme}://{parts.netloc}{path}"

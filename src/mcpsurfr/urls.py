@@ -1,12 +1,15 @@
 """URLs and domains: reading them as people write them, and telling when two mean one page."""
 
+import posixpath
 import re
 import string
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv6Address
+from contextlib import suppress
+from functools import cache
 from urllib.parse import quote, unquote, urlsplit
 
-import idna
+import ada_url
+from publicsuffixlist import PublicSuffixList
 
 from mcpsurfr.results import Filters
 from mcpsurfr.text import visible
@@ -21,7 +24,9 @@ _SCHEME = re.compile(r"(https?|[a-z][a-z0-9+-]*(?!:\d+(?:[/?#]|$))|[\w.+-]+(?=:/
 _PARTS = re.compile(r"([^/\\?#]*)([^?#]*)(.*)", re.S)
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(?::(.*))?\Z", re.S)
 _LABEL = re.compile(r"[a-z0-9_-]{1,63}")
-_NUMBER = re.compile(r"0x[0-9a-f]*|[0-9]+")
+# In DNS. Escaped, or before IDNA drops its invisible characters, a name may be longer.
+_LONGEST_HOST = 253
+_LONGEST_WRITTEN_HOST = 1_000
 _UNESCAPED = re.sub(r'["<>\\`]', "", string.punctuation)
 # Escaped or not, these mean the same: engines differ on `Python_(language)` and `Help:Contents`.
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~()'!*:")
@@ -40,11 +45,8 @@ _AMP_CACHE = re.compile(
     r"|google\.(?:com|com?\.[a-z]{2}|[a-z]{2})/amp)/(?:s/)?([\w-]+\.[\w-].*)"
 )
 _VARIANT_LABELS = ("www", "m", "mobile", "amp")
-# Under these, `m` or `amp` is somebody's own site and no variant of the parent.
-_SHARED_PARENT = re.compile(
-    r"(?:com?|org|net|ac|gov?|edu|ne|or)\.[a-z]{2}|(?:github|gitlab|readthedocs)\.io"
-    r"|(?:blogspot|wordpress|substack|medium|tumblr)\.com|(?:netlify|vercel)\.app|pages\.dev"
-)
+# Each subdomain of these is somebody's own site, though the Public Suffix List may not say so.
+_BLOG_HOSTS = ("medium.com", "substack.com", "tumblr.com", "wordpress.com")
 _ESCAPED_CHARACTER = re.compile("%[C-F][0-9A-F](?:%[89AB][0-9A-F])+")
 
 
@@ -90,7 +92,9 @@ def without_tracking(url: str) -> str:
     kept = [pair for pair in pairs if not _TRACKING.fullmatch(pair.partition("=")[0])]
     if len(kept) == len(pairs):
         return url
-    return page + ("?" if any(kept) else "") + "&".join(kept if any(kept) else ()) + mark + fragment
+    if any(kept):
+        page += "?" + "&".join(kept)
+    return page + mark + fragment
 
 
 def identity(url: str) -> str:
@@ -129,7 +133,9 @@ def host(url: str) -> str:
 
 
 def domain(text: str) -> str:
-    """The domain in `site:example.com`, `*.example.com`, `.gov` or a whole URL."""
+    """The domain, with its path if it has one, in `site:example.com`, `*.example.com`, `.gov`,
+    `docs.python.org/3.11` or a whole URL.
+    """
     bare = re.sub(r"^-?site:\s*", "", _unwrapped(text), flags=re.I)
     bare = re.sub(r"^(?:https?://)?[*.@]+", "", bare, flags=re.I)
     name = host(bare)
@@ -137,18 +143,33 @@ def domain(text: str) -> str:
     if not name or ":" in name or (name.replace(".", "").isdigit() and name not in bare):
         raise ValueError(f"{visible(text)[:80]!r} is not a domain such as example.com or .gov")
     parent = re.sub(r"^(?:www\.)+", "", name)
-    return parent if "." in parent and not _SHARED_PARENT.fullmatch(parent) else name
+    if parent != name and not _is_shared(parent):
+        name = parent
+    return "/".join([name, *_segments(urlsplit(parse(bare)).path.rstrip("*"))])
 
 
 def is_site_name(name: str) -> bool:
-    """False for an address, and for a suffix such as `gov` or `co.uk`."""
-    return "." in name and not name[-1].isdigit() and not _SHARED_PARENT.fullmatch(name)
+    """False for an address, and for a top-level domain such as `gov`."""
+    return "." in name and not name[-1].isdigit()
 
 
 def within(url: str, domains: Iterable[str]) -> bool:
-    """Whether the host is one of `domains`, as `domain` returns them, or under one."""
-    name = host(url)
-    return bool(name) and any(name == each or name.endswith(f".{each}") for each in domains)
+    """Whether the URL is under one of `domains`, as `domain` returns them.
+
+    A path holds by whole segments, in any case: `/3.11` does not take in `/3.110`.
+    """
+    try:
+        parts = urlsplit(parse(url))
+    except ValueError:
+        return False
+    name = "." + (parts.hostname or "").removesuffix(".")
+    for each in domains:
+        site, *folders = each.lower().split("/")
+        if name.endswith(f".{site}"):
+            segments = [segment.lower() for segment in _segments(parts.path)]
+            if segments[: len(folders)] == folders:
+                return True
+    return False
 
 
 def admitted(url: str, filters: Filters) -> bool:
@@ -182,46 +203,41 @@ def _escaped(text: str) -> str:
 
 
 def _plain_host(name: str) -> str:
-    try:
-        if name.startswith("[") and name.endswith("]") and "%" not in name:
-            return f"[{IPv6Address(name[1:-1]).compressed}]"
-        name = unquote(name, errors="strict")
-        # The standard library's codec follows the 2003 rules, which send faß.de to fass.de.
-        name = name.lower() if name.isascii() else idna.uts46_remap(name, std3_rules=False)
-        labels = [
-            label if label.isascii() else "xn--" + label[:64].encode("punycode").decode()
-            for label in name.removesuffix(".").split(".")
-        ]
-        if _NUMBER.fullmatch(labels[-1]):
-            return str(_ipv4(labels))
-        plain = ".".join(labels)
-        if len(plain) <= 253 and all(map(_LABEL.fullmatch, labels)):
-            return plain + "." * name.endswith(".")
-    except ValueError:
-        pass
+    """As browsers read it: a name by IDNA, and an address in any of its forms, such as `0x7f.1`."""
+    if len(name) <= _LONGEST_WRITTEN_HOST:
+        with suppress(ValueError):
+            plain = ada_url.URL(f"http://{name}/").hostname
+            labels = plain.removesuffix(".")
+            if plain.startswith("["):
+                return plain
+            if len(labels) <= _LONGEST_HOST and all(map(_LABEL.fullmatch, labels.split("."))):
+                return plain
     raise ValueError("the URL's host is not a valid name or address")
-
-
-def _ipv4(labels: list[str]) -> IPv4Address:
-    """As browsers and curl read it: one to four numbers, each decimal, octal or hexadecimal."""
-    if len(labels) > 4 or not all(map(_NUMBER.fullmatch, labels)):
-        raise ValueError
-    *first, last = (
-        int(n[2:] or "0", 16) if n.startswith("0x") else int(n, 8 if n[0] == "0" else 10)
-        for n in labels
-    )
-    if last >= 256 ** (4 - len(first)):
-        raise ValueError
-    return IPv4Address(bytes(first) + last.to_bytes(4 - len(first)))
 
 
 def _main_host(name: str) -> str:
     name = re.sub(r"^([a-z-]+)\.m\.(wik[a-z]+\.org)$", r"\1.\2", name)
     while True:
         label, _, parent = name.partition(".")
-        if label not in _VARIANT_LABELS or "." not in parent or _SHARED_PARENT.fullmatch(parent):
+        if label not in _VARIANT_LABELS or _is_shared(parent):
             return name
         name = parent
+
+
+def _is_shared(parent: str) -> bool:
+    """Whether the names under it belong to different owners, as under `co.uk` or `github.io`."""
+    return "." not in parent or parent in _BLOG_HOSTS or _public_suffixes().is_public(parent)
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    """Read at first use, which takes 30 ms."""
+    return PublicSuffixList()
+
+
+def _segments(path: str) -> list[str]:
+    plain = posixpath.normpath(_same_escapes(path) or "/")
+    return [segment for segment in plain.split("/") if segment]
 
 
 def _same_escapes(text: str) -> str:

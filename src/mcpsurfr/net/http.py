@@ -8,9 +8,9 @@ from dataclasses import replace
 from mcpsurfr.faults import Cause, Fault
 from mcpsurfr.net import identity
 from mcpsurfr.net.curl import Connections
-from mcpsurfr.net.manners import Slots
 from mcpsurfr.net.messages import Request, Response
 from mcpsurfr.net.routes import Route, Router
+from mcpsurfr.net.slots import Slots
 from mcpsurfr.settings import Settings
 
 

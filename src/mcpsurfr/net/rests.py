@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 _REMEMBERED = 2048
-# A longer Retry-After than this is more likely a mistake than a wish.
+# A longer Retry-After than this is taken for a mistake.
 _LONGEST_S = 24 * 3600
 
 

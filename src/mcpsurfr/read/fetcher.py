@@ -8,8 +8,8 @@ from urllib.parse import urljoin
 from mcpsurfr import urls
 from mcpsurfr.faults import Cause, Unreadable
 from mcpsurfr.net.http import Http
-from mcpsurfr.net.manners import Refusals
 from mcpsurfr.net.messages import Request, retry_after
+from mcpsurfr.net.refusals import Refusals
 from mcpsurfr.page import Download
 from mcpsurfr.read import sites
 from mcpsurfr.read.response import PageResponse
@@ -32,21 +32,21 @@ class Fetcher:
         """The page, or as much of it as came within `timeout` seconds. Raises `Unreadable`."""
         deadline = asyncio.get_running_loop().time() + timeout
         try:
-            trail = _Trail(urls.parse(url))
+            redirects = _Redirects(urls.parse(url))
         except ValueError as error:
             raise Unreadable(Cause.BAD_URL, str(error)) from None
         tried: set[sites.SiteApi] = set()
         async with self._http.kept_open():
             while True:
-                rule = sites.rule_for(trail.url, self._rules)
-                if rule.api and rule.api not in tried and rule.api.knows(trail.url):
+                rule = sites.rule_for(redirects.url, self._rules)
+                if rule.api and rule.api not in tried and rule.api.knows(redirects.url):
                     tried.add(rule.api)
-                    if download := await self._through_api(rule.api, trail.url, deadline):
+                    if download := await self._through_api(rule.api, redirects.url, deadline):
                         return download
-                response = await self._hop(trail, deadline, PageResponse())
+                response = await self._hop(redirects, deadline, PageResponse())
                 if not response.location:
-                    return response.download(trail.url, clutter=rule.clutter)
-                trail.follow(response.location)
+                    return response.download(redirects.url, clutter=rule.clutter)
+                redirects.follow(response.location)
 
     def refused(self, url: str) -> None:
         """Counts a download as a refusal after all: it was a bot wall. `url` is the download's."""
@@ -62,27 +62,27 @@ class Fetcher:
 
     async def _ask(self, deadline: float, url: str, accept: str = "") -> PageResponse:
         try:
-            trail = _Trail(urls.parse(url))
+            redirects = _Redirects(urls.parse(url))
             while True:
                 response = await self._hop(
-                    trail, deadline, PageResponse(keep_error_body=True), accept
+                    redirects, deadline, PageResponse(keep_error_body=True), accept
                 )
                 if not response.location:
                     return response
-                trail.follow(response.location)
+                redirects.follow(response.location)
         except (Unreadable, ValueError):
             return PageResponse()
 
     async def _hop(
-        self, trail: "_Trail", deadline: float, response: PageResponse, accept: str = ""
+        self, redirects: "_Redirects", deadline: float, response: PageResponse, accept: str = ""
     ) -> PageResponse:
-        url = trail.url
+        url = redirects.url
         self._refusals.check(url)
         await self._http.send(
             Request(url, {"Accept": accept} if accept else {}),
             response,
             deadline=deadline,
-            cookies=trail.cookies,
+            cookies=redirects.cookies,
             on_turn=partial(self._refusals.check, url),  # The site may refuse while we queue.
         )
         if response.failed_with(Cause.RATE_LIMITED):
@@ -94,7 +94,7 @@ class Fetcher:
         return response
 
 
-class _Trail:
+class _Redirects:
     """The redirects of one request, and the cookies that they set."""
 
     def __init__(self, url: str) -> None:

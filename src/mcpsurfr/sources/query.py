@@ -20,6 +20,8 @@ _SITE_PATH_SEGMENTS = 2
 _DASHES = re.compile(r'("[^"]*")|(?<![^\s(])-+(?=[^\s-])')
 _BANG = re.compile(r'"[^"]*"|(?<!\S)(!+\w[^\s"]*)')
 _SITE = re.compile(r'"[^"]*"|(?<![^\s(])(-?)site:([^\s()]+)', re.IGNORECASE)
+# It has a dot, or is short like `gov` and `de`: `mvn site:deploy` names no site.
+_LIKE_A_DOMAIN = re.compile(r".*\.\w|[a-z]{2,3}\b", re.IGNORECASE)
 _TAKEN = "\0"  # Stands where an operator was.
 
 
@@ -110,7 +112,7 @@ def typed_filters(question: str, filters: Filters) -> tuple[str, Filters]:
     excluded: list[str] = []
 
     def take(found: re.Match[str]) -> str:
-        if not found[2]:
+        if not found[2] or not _LIKE_A_DOMAIN.match(found[2]):
             return found[0]
         try:
             site = urls.domain(found[2].rstrip(",;.?!"))

@@ -87,7 +87,7 @@ class StackExchange:
 
 def _pause(reply: _Item) -> float:
     if reply.get("error_id") == _THROTTLE_VIOLATION:
-        told = re.search(r"(\d+) seconds", reply.get("error_message", ""))
+        told = re.search(r"(\d{1,9}) seconds", reply.get("error_message", ""))
         return int(told[1]) if told else _THROTTLED_S
     if reply.get("quota_remaining") == 0:
         return _QUOTA_SPENT_S

@@ -201,7 +201,10 @@ class Yahoo(Driver, yahoo.Yahoo):
     no_results = _YAHOO_NO_RESULTS
     site_takes_path = True
     # A regional host puts the link inside the heading, with the address before the title.
-    items_xpath = f"{yahoo.Yahoo.items_xpath} | //div[contains(@class, 'algo-sr')][.//h3/a]"
+    items_xpath = (
+        "//div[div[a/h3 and contains(@class, 'Title')]"
+        " or (contains(@class, 'algo-sr') and .//h3/a)]"
+    )
     elements_xpath: ClassVar = {
         "title": "(.//h3)[1]/a/@aria-label | (.//h3)[1][not(a/@aria-label)]//text()",
         "href": "(.//a[h3]/@href | .//h3/a/@href)[1]",

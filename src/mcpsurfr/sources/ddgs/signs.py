@@ -6,39 +6,20 @@ from typing import Any
 
 from lxml import etree, html
 
-# In a path, an id or a class: places where an engine does not echo the query.
-_MARK = re.compile(
-    r"captcha|anomaly|challenge-(form|platform|running)|turnstile|anubis|/sorry\b|/enablejs"
-    r"|/sp/(feedback2|cdn/error-pages/blocked)|^https://(consent|guce)\.",
-    re.IGNORECASE,
-)
-_MARKED = """
-    //script/@id
-    | //*[self::form or self::div or self::iframe]
-      /@*[name() = "id" or name() = "class" or name() = "action" or name() = "src"]
-"""
-_PHRASES = (
-    "unusual traffic",
-    "automated queries",
-    "automated requests",
-    "not a robot",
-    "not a bot",
-    "are you a robot",
-    "you are human",
-    "you are a human",
-    "made by a human",
-    "bots use",
-    "being suspicious",
-    "suspicious activity",
-    "checking your browser",
-    "verifying your request",
-    "solve the challenge",
-    "solve the captcha",
-    "complete the captcha",
-    "too many requests",
-    "has been suspended",
-)
-_TITLES = ("captcha", "just a moment", "attention required", "access denied")
+from mcpsurfr import walls
+
+# Looked for in a path, an id or a class: places where an engine does not echo the query.
+_MARK = re.compile("|".join([*walls.ENGINE_MARKS, r"^https://guce\.yahoo\."]), re.IGNORECASE)
+_MARKED_ATTRIBUTES = {
+    "div": ("id", "class"),
+    "form": ("id", "class", "action"),
+    "iframe": ("id", "class", "src"),
+    "script": ("id",),
+}
+_NAMES = "//@*[name() = 'id' or name() = 'class']"
+_CHALLENGE_WORDS = (*walls.DEMANDS, *walls.ENGINE_PHRASES)
+# Any web server gives this title to a plain 403, which deserves a shorter rest than a challenge.
+_CHALLENGE_TITLES = tuple(title for title in walls.TITLES if "forbidden" not in title)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,23 +27,27 @@ class NoResults:
     """How one engine says that it found nothing. Any one of these is enough."""
 
     names: tuple[str, ...] = ()  # An element's id or class.
-    phrases: tuple[str, ...] = ()  # In lower case.
+    phrases: tuple[str, ...] = ()  # Patterns, in lower case.
 
     def shown_on(self, page: str, query: str) -> bool:
         tree = _parsed(page)
-        names = {name for value in tree.xpath("//@id | //@class") for name in value.split()}
+        names = {name for value in tree.xpath(_NAMES) for name in value.split()}
         return not names.isdisjoint(self.names) or _says(_shown_text(tree), self.phrases, query)
 
 
 def is_challenge(page: str, url: str, query: str) -> bool:
     tree = _parsed(page)
-    marks = [url, *tree.xpath(_MARKED)]
+    marks = [url]
+    for element in tree.iter(*_MARKED_ATTRIBUTES):
+        marks += [element.get(name, "") for name in _MARKED_ATTRIBUTES[element.tag]]
     for refresh in tree.xpath("//meta[@http-equiv]/@content"):
         marks.append(refresh.lower().partition("url=")[2])
     if any(_MARK.search(mark.partition("?")[0]) for mark in marks):
         return True
     title = " ".join(tree.xpath("//title/text()"))
-    return _says(title, _TITLES, query) or _says(_shown_text(tree), _PHRASES, query)
+    if _says(title, _CHALLENGE_TITLES, query):
+        return True
+    return _says(_shown_text(tree), _CHALLENGE_WORDS, query)
 
 
 def _parsed(page: str) -> Any:
@@ -79,11 +64,7 @@ def _shown_text(tree: Any) -> str:
     return " ".join(tree.itertext())
 
 
-def _says(text: str, phrases: tuple[str, ...], query: str) -> bool:
-    """A phrase that the query has too may be its echo."""
-    shown, asked = _words(text), _words(query)
-    return any(phrase in shown and phrase not in asked for phrase in phrases)
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+def _says(text: str, patterns: tuple[str, ...], query: str) -> bool:
+    """Words that the query has too may be its echo."""
+    shown, asked = " ".join(text.lower().split()), query.lower()
+    return any(re.search(each, shown) and not re.search(each, asked) for each in patterns)

@@ -5,7 +5,8 @@ from email.utils import formatdate
 import pytest
 
 from mcpsurfr.faults import Kind, Unreadable
-from mcpsurfr.net.manners import OVERALL, PER_HOST, Refusals, Slots
+from mcpsurfr.net.refusals import Refusals
+from mcpsurfr.net.slots import OVERALL, PER_HOST, Slots
 from standin.proxy import Reply
 from tests.read.replies import failure, reason
 
