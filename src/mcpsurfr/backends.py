@@ -77,7 +77,7 @@ _MARKET_COUNTRIES = """
     ar at au be br ca ch cl cn de dk es fi fr gb hk id in it jp kr mx my nl no nz ph pl pt ru sa se
     tr tw us za
 """
-_MARKETS = frozenset(_MARKET_COUNTRIES.split())  # Of You.com and of Brave's API.
+_MARKETS = frozenset(_MARKET_COUNTRIES.split())  # Of You.com and of Brave.
 _TAVILY = _MARKETS - {"hk"}
 _DDGS = "ddgs.adapter:Scraped"
 
@@ -106,7 +106,7 @@ TABLE = (
         safesearch=False,
     ),
     Backend("duckduckgo", _DDGS, "bing", _LIKE_A_PERSON, countries=_DUCKDUCKGO),
-    Backend("brave", _DDGS, "brave", _LIKE_A_PERSON),
+    Backend("brave", _DDGS, "brave", _LIKE_A_PERSON, countries=_MARKETS),
     Backend("yahoo", _DDGS, "bing", _LIKE_A_PERSON, recency=_TO_A_MONTH),
     Backend(
         "duckduckgo news",
