@@ -42,7 +42,7 @@ from mcpsurfr.extract.html.blocks import finished_blocks
 from mcpsurfr.extract.html.content import apply_rules
 from mcpsurfr.extract.html.features import block_features, context_features
 from mcpsurfr.extract.html.layout import Layout
-from mcpsurfr.extract.html.model import Model, Trees, name_weights
+from mcpsurfr.extract.html.model import Model, Trees, feature_names, name_weights, table_of
 from mcpsurfr.extract.html.reader import walk_download
 from mcpsurfr.faults import Unreadable
 from mcpsurfr.page import Download, Redirected
@@ -54,6 +54,7 @@ MIN_SITES = 12
 ROWS_A_PAGE = 120
 # More trees score slightly better, and cost time on every page that is read.
 TREES = {"first": 300, "second": 400}
+NAMES = dict(zip(TREES, feature_names(), strict=True))
 INNER_FOLDS = 3
 
 
@@ -173,7 +174,8 @@ def fit_words(pages: list[Example], counts: list, vocabulary: list[str]) -> dict
     return dict(zip(vocabulary, (near + 1j * far).tolist(), strict=True))
 
 
-def fit_trees(pages: list[Example], tables: list[np.ndarray], count: int) -> Trees:
+def fit_trees(pages: list[Example], tables: list[np.ndarray], stage: str) -> Trees:
+    count = TREES[stage]
     labels, weights = targets(pages)
     rows = np.concatenate([table[:, e.rows].T for e, table in zip(pages, tables, strict=True)])
     fitted = CatBoostClassifier(
@@ -199,7 +201,7 @@ def fit_trees(pages: list[Example], tables: list[np.ndarray], count: int) -> Tre
         for level, question in enumerate(tree["splits"]):
             features[level, n] = question["float_feature_index"]
             borders[level, n] = question["border"]
-    return Trees(features, borders, leaves)
+    return Trees(NAMES[stage], features, borders, leaves)
 
 
 def train(pages: list[Example]) -> Model:
@@ -217,16 +219,19 @@ def train(pages: list[Example]) -> Model:
     for kept, left in split(pages, 2 * INNER_FOLDS, "words"):
         known = fit_words([pages[n] for n in kept], [counts[n] for n in kept], vocabulary)
         for n in left:
-            tables[n] = block_features(pages[n].page, name_weights(pages[n].page, known))
+            page = pages[n].page
+            features = block_features(page, name_weights(page, known))
+            tables[n] = table_of(features, NAMES["first"], page.count)
     for kept, left in split(pages, INNER_FOLDS, "trees"):
-        trees = fit_trees([pages[n] for n in kept], [tables[n] for n in kept], TREES["first"])
+        trees = fit_trees([pages[n] for n in kept], [tables[n] for n in kept], "first")
         for n in left:
             context = context_features(pages[n].page, trees.chance(tables[n]))
-            stacked[n] = np.concatenate([tables[n], context])
+            added = table_of(context, NAMES["second"][len(tables[n]) :], pages[n].page.count)
+            stacked[n] = np.concatenate([tables[n], added])
     return Model(
         fit_words(pages, counts, vocabulary),
-        fit_trees(pages, tables, TREES["first"]),
-        fit_trees(pages, stacked, TREES["second"]),
+        fit_trees(pages, tables, "first"),
+        fit_trees(pages, stacked, "second"),
     )
 
 
@@ -257,6 +262,7 @@ def save(model: Model) -> None:
         "weights": np.array(list(model.words.values()), np.complex64),
     }
     for name, trees in (("first", model.first), ("second", model.second)):
+        arrays[f"{name}_names"] = np.array(trees.names)
         arrays[f"{name}_features"] = trees.features.astype(np.uint16)
         arrays[f"{name}_borders"] = trees.borders
         arrays[f"{name}_leaves"] = trees.leaves.astype(np.float16)

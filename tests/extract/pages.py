@@ -65,7 +65,7 @@ def converted(html, links=True):
     return main_text(html, links, content_only=True)
 
 
-def pdf(pages, info="", trailer=""):
+def pdf(pages, info="", trailer="", annotations=""):
     """A PDF whose pages are lists of (font, size, x, y, text). The fonts are Sans, Mono and Ja."""
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -87,7 +87,7 @@ def pdf(pages, info="", trailer=""):
         )
         objects += [
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources 4 0 R"
-            f" /Contents {6 + 2 * n} 0 R >>",
+            f" /Contents {6 + 2 * n} 0 R /Annots [{annotations}] >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]
     body, table = "%PDF-1.4\n", "0000000000 65535 f \n"

@@ -137,3 +137,9 @@ def test_a_pdf_has_lists_and_an_anchor_for_each_page():
     blocks = extract(Download(URL, "pdf", pdf(lines))).blocks
     assert [block.groups for block in blocks] == [(1,), (1,), (1,), (), (2,)]
     assert [block.anchors for block in blocks[:3]] == [("page=1",), (), ("page=2",)]
+
+
+def test_a_pdfs_links_have_the_text_under_them():
+    link = "<< /Subtype /Link /Rect [70 695 200 712] /A << /S /URI /URI (https://b.example) >> >>"
+    body = pdf([[("Sans", 10, 72, 700, "Charts"), ("Sans", 10, 72, 600, "No")]], annotations=link)
+    assert extract(Download(URL, "pdf", body)).links == (Link("https://b.example/", "Charts"),)

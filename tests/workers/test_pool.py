@@ -21,10 +21,10 @@ HTML = Download(URL, "html", paragraphs(ENGLISH).encode())
 # The real worker, on PDFs that never finish. It leaves a mark once it is stuck.
 STUCK_ON_PDFS = """
 import sys
-from mcpsurfr.extract import pdf
+from mcpsurfr.extract.pdf import reader
 from mcpsurfr.workers import child
 from tests.workers import tasks
-pdf.read_pdf = lambda download: tasks.wait(sys.argv[1])
+reader.read_pdf = lambda download: tasks.wait(sys.argv[1])
 child.main()
 """
 

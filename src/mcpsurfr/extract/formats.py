@@ -30,7 +30,7 @@ FORMATS = {
     "pdf": Format(
         name="PDF",
         matches=sniff.is_pdf,
-        reader="mcpsurfr.extract.pdf:read_pdf",
+        reader="mcpsurfr.extract.pdf.reader:read_pdf",
         max_bytes=MAX_FILE_BYTES,
         slow=True,
     ),

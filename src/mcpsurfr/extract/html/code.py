@@ -31,9 +31,11 @@ def mark_code(document: Document) -> None:
     if document.select_one("pre, code, table, .CodeMirror, .cm-content") is None:
         return
     document.remove(_TRIMMINGS)
+    has_code: dict[Element, bool] = {}  # By row.
     for gutter in document.select("td:first-child pre"):
-        row = gutter.closest("tr")
-        if row and _counts_up(gutter.text.split()) and row.select_one("td + td pre"):
+        if (row := gutter.closest("tr")) and row not in has_code:
+            has_code[row] = bool(row.select_one("td + td pre"))
+        if row and has_code[row] and _counts_up(gutter.text.split()):
             gutter.extract()
     for listing in document.select(_LISTINGS):
         listing.tag = "pre"

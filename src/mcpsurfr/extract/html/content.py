@@ -19,10 +19,11 @@ SHORT_PAGE = 1_000
 # A page of more blocks is a book or a table, nearly all content, and scoring takes 3 kB a block.
 MAX_SCORED = 10_000
 
-# A few words are kept for the sake of a price or a last step: more keeps bylines and pleas too.
+# A box that is content but for this much text is kept whole, for a price or a last step. More
+# keeps bylines and requests to subscribe too.
 LEFT_OVER = 100
 
-_MARGINS = ("<aside>", "<header>", "footer", "<form>", "nav", "modal")
+_MARGINS = ("sidebar", "header", "footer", "form", "menu", "overlay")
 
 
 def choose_content(walked: Walked, metadata: Metadata) -> list[Keep]:
@@ -49,7 +50,7 @@ def apply_rules(page: Layout, chance: Floats) -> list[Keep]:
 
     # What stands in the same box as the content on both sides of it belongs to that content.
     back, ahead = _neighbours(main)
-    holder = page.groups[0]
+    holder = page.ancestors["parent"]
     between = (holder[back] == holder[ahead]) & main[back] & main[ahead]
     main |= between & (holder == holder[back]) & words & (chance > SURELY_FURNITURE)
     # So do the title, price and closing line in a box that has little else but content.

@@ -1,172 +1,286 @@
 """A page's blocks as numbers: their text's shape, the markup around them, and their neighbours.
 
-Nothing here knows a word of any page's language, or counts on spaces.
+Nothing here knows a word of any page's language, or counts on spaces. The model finds each feature
+by its name, so a feature whose meaning changes must get a new name, and the model new training.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mcpsurfr.extract.html.layout import PARAGRAPH, Floats, Ints, Layout, running_sums
 
+# By name: a value for each block, or one for the whole page.
+Features = dict[str, Any]
+
 _PAGE_TYPES = ("article", "posting", "product", "forum", "question", "list", "collection")
+_PAGE_ROLES = ("main", "article", "comments", "thread", "product", "card")
 _TAGS = {"p": 1, "li": 2, "td": 3, "dd": 3, "dt": 4, "summary": 4, "div": 5}
 _KINDS = {"prose": 0, "term": 0, "item": 1, "row": 2, "code": 3, "heading": 4}
+_SIDES = ("before", "after")
 
 
-def _table(rows: Sequence[object], count: int) -> Floats:
-    """One row for each feature, one column for each block."""
-    arrays = [np.asarray(row) for row in rows]
-    heights = [len(array) if array.ndim == 2 else 1 for array in arrays]
-    table, top = np.empty((sum(heights), count), np.float32), 0
-    for array, height in zip(arrays, heights, strict=True):
-        table[top : top + height] = array
-        top += height
-    return table
+def block_features(page: Layout, name_weights: Floats) -> Features:
+    """`name_weights` has, for each of `page.words`, its learned weight nearby and further up."""
+    features = _own_features(page)
+    features |= _markup_features(page, name_weights)
+    level, share_of_title = features["level"], features["share_of_title"]
+    like_title = (level == 1) | (share_of_title > 0.5)
+    title = int(np.argmax(like_title + (level == 1) * (share_of_title > 0.3) * 1.0))
+    heading = features["kind"] == _KINDS["heading"]
+
+    boxes = _box_measures(page, features, heading, like_title)
+    features |= _ancestor_features(page, boxes)
+    features |= _page_features(page, boxes)
+    features |= _neighbour_features(page, heading)
+    features |= _position_features(page, title, heading, features["name_weight"])
+    features |= _title_features(page, title, boxes, heading & (page.linked > 0.5))
+    return features | _style_features(page)
 
 
-def _distance(marked: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+def _own_features(page: Layout) -> Features:
+    """A block's own text, and how it compares with the page's metadata."""
+    drafts, boxes = page.walked.drafts, page.walked.boxes
+    title, description = page.metadata.title, page.metadata.description
+    texts = [draft.text for draft in drafts]
+    copies: dict[str, int] = {}
+    holders: dict[str, int] = {}
+    copy_numbers = []
+    for draft in drafts:
+        # Text that is repeated within one box, as a song's chorus is, counts once.
+        holder = boxes[draft.box].parent
+        copies[draft.text] = copies.get(draft.text, 0) + (holders.get(draft.text) != holder)
+        holders[draft.text] = holder
+        copy_numbers.append(copies[draft.text])
+    lists: Features = {
+        "kind": [_KINDS[draft.kind] for draft in drafts],
+        "tag": [_TAGS.get(boxes[draft.box].tag, 0) for draft in drafts],
+        "level": [draft.level for draft in drafts],
+        "images": [draft.images for draft in drafts],
+        "controls": [draft.controls for draft in drafts],
+        "copy_number": copy_numbers,
+        "share_of_title": [len(text) / len(title) if text in title else 0 for text in texts],
+        "has_description": [len(description) > 30 and description[:30] in text for text in texts],
+        "links_stay_on_page": [draft.link_chars > 0 and not draft.linked for draft in drafts],
+        "ends_with.ellipsis": [text.endswith(("…", "...", "…]")) for text in texts],
+        "copies": [copies[text] for text in texts],
+    }
+    return {
+        **{name: np.array(values, np.float32) for name, values in lists.items()},
+        "size": page.size,
+        "linked": page.linked,
+        **_prefixed("share_of", page.share_of),
+        "ends_with.stop": page.ends_with["stop"],
+        "ends_with.colon": page.ends_with["colon"],
+    }
+
+
+def _markup_features(page: Layout, name_weights: Floats) -> Features:
+    near, far = name_weights[page.name].T
+    weight = page.over_ancestors(far) + near[page.box] + near[page.parent[page.box]]
+    total = page.size.sum()
+    return {
+        "name_weight": weight,
+        **_prefixed("in_role", page.roles),
+        "own_name_weight": near[page.box],
+        "boxes_around": page.over_ancestors(np.ones_like(far)),
+        "share_of_page": page.size / total,
+        "name_weight_above_mean": weight - (page.size * weight).sum() / total,
+        "negative_name_weight": page.over_ancestors(np.minimum(far, 0)),
+    }
+
+
+def _box_measures(
+    page: Layout, own: Features, heading: NDArray[np.bool_], like_title: NDArray[np.bool_]
+) -> dict[str, Floats]:
+    """A value for each box, not for each block."""
+    size, blocks = page.in_boxes(page.size), (page.end - page.start).astype(np.float32)
+    prose = page.in_boxes(page.prose)
+
+    def by_size(values: NDArray[Any]) -> Floats:
+        return page.in_boxes(page.size * values) / size
+
+    return {
+        "share_of_page": size / page.size.sum(),
+        "share_of_prose": prose / (page.prose.sum() + 1),
+        "blocks": blocks,
+        "mean_size": size / blocks,
+        "linked": by_size(page.linked),
+        "prose": prose / size,
+        "sentences": by_size(page.ends_with["stop"]),
+        "repeated": by_size(own["copies"] > 1),
+        "name_weight": by_size(own["name_weight"]),
+        "images": page.in_boxes(own["images"]) / blocks,
+        "controls": page.in_boxes(own["controls"]) / blocks,
+        "headings": page.in_boxes(heading.astype(np.float32)) / blocks,
+        "titles": page.in_boxes(like_title.astype(np.float32)),
+        "descriptions": page.in_boxes(own["has_description"]),
+        "boxes_alike": np.bincount(page.style)[page.style].astype(np.float32),
+    }
+
+
+def _ancestor_features(page: Layout, boxes: dict[str, Floats]) -> Features:
+    features: Features = {}
+    size_before, box_size = running_sums(page.size), page.in_boxes(page.size)
+    for name, box in page.ancestors.items():
+        features |= _of_boxes(name, boxes, box)
+        passed = size_before[:-1] - size_before[page.start[box]]
+        features[f"{name}.position"] = passed / box_size[box]
+    return features
+
+
+def _page_features(page: Layout, boxes: dict[str, Floats]) -> Features:
+    total = page.size.sum()
+    left_out = ("titles", "descriptions", "boxes_alike")
+    return {
+        **{f"page.{name}": values[0] for name, values in boxes.items() if name not in left_out},
+        "page.size": total,
+        "page.prose_size": page.prose.sum() + 1,
+        **{f"page.in_role.{role}": page.roles[role] @ page.size / total for role in _PAGE_ROLES},
+        **{f"page.type.{name}": name in page.metadata.types for name in _PAGE_TYPES},
+    }
+
+
+def _neighbour_features(page: Layout, heading: NDArray[np.bool_]) -> Features:
+    features: Features = {}
+    values = np.array([page.size, page.size * page.linked, page.prose, heading], np.float32)
+    for reach in (1, 3, 10):
+        for side, sums in zip(_SIDES, page.around(values, reach), strict=True):
+            size, linked, prose, headings = sums
+            features[f"{side}_{reach}.size"] = size
+            features[f"{side}_{reach}.linked"] = linked / (size + 1)
+            features[f"{side}_{reach}.prose"] = prose / (size + 1)
+            features[f"{side}_{reach}.headings"] = headings
+    return features
+
+
+def _position_features(
+    page: Layout, title: int, heading: NDArray[np.bool_], name_weight: Floats
+) -> Features:
+    at = np.arange(page.count)
+    prose_before, all_prose = running_sums(page.prose)[:-1], page.prose.sum() + 1
+    since_paragraph, until_paragraph = _distances(page.prose > 2 * PARAGRAPH)
+    since_heading, _ = _distances(heading)
+    above = np.maximum(at - since_heading, 0)
+    levels = np.array([draft.level for draft in page.walked.drafts])
+    return {
+        "prose_before": prose_before / all_prose,
+        "prose_since_title": (prose_before - prose_before[title]) / all_prose,
+        "blocks_since_title": at - title,
+        "blocks_until_end": page.count - at,
+        "blocks_since_paragraph": since_paragraph,
+        "blocks_until_paragraph": until_paragraph,
+        "blocks_since_heading": since_heading,
+        "heading.level": levels[above],
+        "heading.size": page.size[above],
+        "heading.linked": page.linked[above],
+        "heading.name_weight": name_weight[above],
+    }
+
+
+def _title_features(
+    page: Layout, title: int, boxes: dict[str, Floats], linked_heading: NDArray[np.bool_]
+) -> Features:
+    """A page's own text shares a box with its title; other pages' follows a linked heading."""
+    has_title = (page.start <= title) & (title < page.end)
+    is_article = np.array(["<article>" in words for words in page.words])[page.name]
+    with_title, beside_title, article, story = page.nearest(
+        has_title, has_title[page.parent], is_article, has_title & (boxes["share_of_prose"] > 0.1)
+    )
+    extent = {name: boxes[name] for name in ("share_of_page", "share_of_prose", "blocks")}
+    sizes = extent | {"mean_size": boxes["mean_size"]}
+    text = sizes | {"linked": boxes["linked"], "prose": boxes["prose"]}
+    linked_headings = page.in_boxes(linked_heading.astype(np.float32)) / boxes["blocks"]
+    return {
+        **_of_boxes("with_title", sizes, with_title),
+        **_of_boxes("beside_title", text, beside_title),
+        "boxes_from_title": page.over_ancestors(has_title.astype(np.float32)) - has_title.sum(),
+        "in_story": story == story[title],
+        **_of_boxes("story", extent, story[title]),
+        "article.has_title": np.where(article > 0, 1 + has_title[article], 0),
+        "article.share_of_prose": boxes["share_of_prose"][article],
+        "page.articles": is_article.sum(),
+        "blocks_since_linked_heading": _distances(linked_heading)[0],
+        **{f"{name}.linked_headings": linked_headings[box] for name, box in page.ancestors.items()},
+    }
+
+
+def _style_features(page: Layout) -> Features:
+    """Of all the blocks whose ancestors are like this one's."""
+    size, blocks = page.in_style(page.size), page.in_style(np.ones_like(page.size))
+    return {
+        "style.share_of_page": size / page.size.sum(),
+        "style.blocks": blocks,
+        "style.mean_size": size / blocks,
+        "style.linked": page.in_style(page.size * page.linked) / size,
+        "style.share_of_prose": page.in_style(page.prose) / (page.prose.sum() + 1),
+    }
+
+
+def context_features(page: Layout, chance: Floats) -> Features:
+    """The chances that the first round of trees gave to each block's surroundings."""
+    at = np.arange(page.count)
+    content = page.size * chance  # How much content each block is expected to hold.
+    all_content = content.sum() + 1e-3
+    values = np.array([page.size, content, np.ones_like(chance), chance], np.float32)
+    box_size, box_content, box_blocks, box_chances = page.in_boxes(values)
+    share = box_content / all_content
+    # The F1 of each box, if the main content had to be one box.
+    fit = 2 * box_content / (box_size + all_content)
+    best = fit.argmax()
+    features: Features = {
+        "chance": chance,
+        "page.content_size": all_content,
+        "page.content": all_content / page.size.sum(),
+        "best_box.fit": fit[best],
+        "best_box.blocks_inside": np.minimum(at - page.start[best], page.end[best] - 1 - at),
+    }
+
+    boxes = {
+        "content": box_content / box_size,
+        "mean_chance": box_chances / box_blocks,
+        "share_of_content": share,
+    }
+    fifth, part = page.nearest(share > 0.2, share[page.parent] > 0.8)
+    for name, box in (page.ancestors | {"content_fifth": fifth, "content_part": part}).items():
+        features |= _of_boxes(name, boxes, box)
+    for reach in (1, 2, 5, 15):
+        for side, sums in zip(_SIDES, page.around(values, reach), strict=True):
+            size, near_content, blocks, chances = sums
+            features[f"{side}_{reach}.content"] = near_content / (size + 1e-3)
+            features[f"{side}_{reach}.mean_chance"] = chances / (blocks + 1e-3)
+
+    content_before = running_sums(content) / all_content
+    since_content, until_content = _distances((chance > 0.7) & (page.size > PARAGRAPH))
+    since_heading, _ = _distances(np.array([draft.level > 0 for draft in page.walked.drafts]))
+    heading = np.maximum(at - since_heading, 0)
+    section_content = np.bincount(heading, content) / (np.bincount(heading, page.size) + 1)
+    return features | {
+        "content_before": content_before[:-1],
+        "content_after": 1 - content_before[1:],
+        "blocks_since_content": since_content,
+        "blocks_until_content": until_content,
+        "style.content": page.in_style(content) / page.in_style(page.size),
+        "style.share_of_content": page.in_style(content) / all_content,
+        "heading.chance": chance[heading],
+        "section.content": section_content[heading],
+    }
+
+
+def _prefixed(prefix: str, values: Mapping[str, Floats]) -> Features:
+    return {f"{prefix}.{name}": value for name, value in values.items()}
+
+
+def _of_boxes(prefix: str, measures: Mapping[str, Floats], box: Ints) -> Features:
+    """For each block, the measures of the box that `box` names for it."""
+    return {f"{prefix}.{name}": values[box] for name, values in measures.items()}
+
+
+def _distances(marked: NDArray[np.bool_]) -> tuple[Ints, Ints]:
     """How many blocks back the last marked one is, and how many ahead the next."""
     at, far = np.arange(len(marked)), 1_000_000
     back = at - np.maximum.accumulate(np.where(marked, at, -far))
     ahead = np.minimum.accumulate(np.where(marked, at, far)[::-1])[::-1] - at
     return back, ahead
-
-
-def _own(page: Layout) -> Floats:
-    """What each block says of itself, and how it compares with the page's metadata."""
-    boxes, title, description = page.walked.boxes, page.metadata.title, page.metadata.description
-    seen: dict[str, int] = {}
-    holders: dict[str, int] = {}
-    rows = []
-    for draft in page.walked.drafts:
-        text = draft.text
-        # A refrain within one box is not a second copy for small screens, nor a label on each card.
-        holder = boxes[draft.box].parent
-        seen[text] = copy = seen.get(text, 0) + (holders.get(text) != holder)
-        holders[text] = holder
-        rows.append(
-            (
-                _KINDS[draft.kind],
-                _TAGS.get(boxes[draft.box].tag, 0),
-                draft.level,
-                draft.images,
-                draft.controls,
-                copy,
-                len(text) / len(title) if text in title else 0,
-                len(description) > 30 and description[:30] in text,
-                draft.link_chars > 0 and not draft.linked,
-                text.endswith(("…", "...", "…]")),
-            )
-        )
-    copies = [seen[draft.text] for draft in page.walked.drafts]
-    return _table([np.array(rows, np.float32).T, copies], page.count)
-
-
-def block_features(page: Layout, name_weights: Floats) -> Floats:
-    """`name_weights` has, for each of `page.words`, its learned weight nearby and further up."""
-    size, linked, prose, own = page.size, page.linked, page.prose, _own(page)
-    kind, _, level, images, controls, _, titled, described, *_, copies = own
-    total, all_prose = size.sum(), prose.sum() + 1
-    near, far = name_weights[page.name].T
-    named = page.over_ancestors(far) + near[page.box] + near[page.parent[page.box]]
-    in_role = page.roles
-
-    heading = kind == _KINDS["heading"]
-    top = (level == 1) | (titled > 0.5)
-    first = int(np.argmax(top + (level == 1) * (titled > 0.3) * 1.0))
-    by_size = [size * linked, prose, size * page.last[1], size * (copies > 1), size * named]
-    sums = _table([size, 1, *by_size, images, controls, heading, top, described], page.count)
-    rows: list[object] = [own, size, linked, page.shares, page.last[[1, 6]], named, in_role]
-    rows += [near[page.box], page.over_ancestors(np.ones_like(far)), size / total]
-    rows += [named - sums[6].sum() / total, page.over_ancestors(np.minimum(far, 0))]
-
-    boxed = page.in_boxes(sums)
-    shape = [boxed[0] / total, boxed[3] / all_prose, boxed[1], boxed[0] / boxed[1]]
-    shape += [boxed[2:7] / boxed[0], boxed[7:10] / boxed[1], boxed[10:]]
-    alike = np.bincount(page.style)[page.style]
-    by_box = _table([*shape, alike], len(far))
-    through = running_sums(size)
-    for group in page.groups:
-        inside = (through[:-1] - through[page.start[group]]) / boxed[0, group]
-        rows += [by_box[:, group], inside]
-    rows += [
-        by_box[:12, :1],
-        total,
-        all_prose,
-        in_role[[0, 1, 12, 16, 20, 21]] @ size[:, None] / total,
-    ]
-    rows += [np.array([[name in page.metadata.types] for name in _PAGE_TYPES])]
-
-    for reach in (1, 3, 10):
-        for side in page.around(sums[[0, 2, 3, 9]], reach):
-            rows += [side[0], side[1:3] / (side[0] + 1), side[3]]
-    passed = running_sums(prose)[:-1]
-    rows += [
-        passed / all_prose,
-        (passed - passed[first]) / all_prose,
-        np.arange(page.count) - first,
-    ]
-    rows += [page.count - np.arange(page.count), *_distance(prose > 2 * PARAGRAPH)]
-    back, _ = _distance(heading)
-    under = np.maximum(np.arange(page.count) - back, 0)
-    rows += [back, level[under], size[under], linked[under], named[under]]
-
-    rows += _by_title(page, first, by_box, heading & (linked > 0.5))
-    style_size, style_count = page.in_style(size), page.in_style(sums[1])
-    rows += [style_size / total, style_count, style_size / style_count]
-    rows += [page.in_style(sums[2]) / style_size, page.in_style(prose) / all_prose]
-    return _table(rows, page.count)
-
-
-def _by_title(page: Layout, title: int, by_box: Floats, teaser: NDArray[np.bool_]) -> list[object]:
-    """A page's own text shares a box with its title; other pages' follows a linked heading."""
-    titled = (page.start <= title) & (title < page.end)
-    is_article = np.array(["<article>" in words for words in page.words])[page.name]
-    shared, apart, article, story = page.nearest(
-        titled, titled[page.parent], is_article, titled & (by_box[1] > 0.1)
-    )
-    own = story[title]
-    teasers = page.in_boxes(teaser.astype(np.float32))
-    return [
-        by_box[:4, shared],
-        by_box[:6, apart],
-        page.over_ancestors(titled.astype(np.float32)) - titled.sum(),
-        story == own,
-        by_box[:3, own, None],
-        np.where(article > 0, 1 + titled[article], 0),
-        by_box[1, article],
-        is_article.sum(),
-        _distance(teaser)[0],
-        teasers[page.groups] / (page.end - page.start)[page.groups],
-    ]
-
-
-def context_features(page: Layout, chance: Floats) -> Floats:
-    """What a first scoring made of each block's surroundings."""
-    sums = _table([page.size, page.size * chance, 1, chance], page.count)
-    expected = sums[1].sum() + 1e-3
-    boxed = page.in_boxes(sums)
-    share = boxed[1] / expected
-    by_box = np.array([boxed[1] / boxed[0], boxed[3] / boxed[2], share])
-    # The box that would make the best main content if it had to be one box.
-    fit = 2 * boxed[1] / (boxed[0] + expected)
-    best, at = fit.argmax(), np.arange(page.count)
-    rows: list[object] = [chance, expected, expected / sums[0].sum(), fit[best]]
-    rows += [np.minimum(at - page.start[best], page.end[best] - 1 - at)]
-    for group in (*page.groups, *page.nearest(share > 0.2, share[page.parent] > 0.8)):
-        rows.append(by_box[:, group])
-    for reach in (1, 2, 5, 15):
-        for side in page.around(sums, reach):
-            rows.append(side[[1, 3]] / (side[[0, 2]] + 1e-3))
-    passed = running_sums(sums[1]) / expected
-    rows += [passed[:-1], 1 - passed[1:], *_distance((chance > 0.7) & (page.size > PARAGRAPH))]
-    rows += [page.in_style(sums[1]) / page.in_style(sums[0]), page.in_style(sums[1]) / expected]
-    back, _ = _distance(np.array([draft.level > 0 for draft in page.walked.drafts]))
-    section = np.maximum(at - back, 0)
-    rows += [
-        chance[section],
-        (np.bincount(section, sums[1]) / (np.bincount(section, sums[0]) + 1))[section],
-    ]
-    return _table(rows, page.count)

@@ -8,6 +8,8 @@ from turbohtml import Document, Element
 WRAPPER_BOXES = 50
 # A longer style sheet belongs to a design, where scripts and other sheets undo what it hides.
 MAX_SHEET_CHARS = 2_000
+# Each is tried on every element.
+MAX_SELECTORS = 50
 
 _CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
 _CANDIDATES = "[hidden], [style], .hidden, .hide, .d-none, .is-hidden"
@@ -15,7 +17,7 @@ _HIDING = re.compile(r";(?:display:none|visibility:hidden)")
 # Layouts and animations set these on a parent, and undo them on its children or by script.
 _FAINT = re.compile(r";(?:font-size|opacity):0[a-z%]*[;!]")
 _OFF_SCREEN = re.compile(r";(?:left|text-indent):-\d{4}")
-_NESTED_RULES = re.compile(r"@[^{};]*\{(?:[^{}]*\{[^{}]*\})*[^{}]*\}")
+_NESTED_RULES = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+)?([.#][A-Za-z_][\w-]*)", re.ASCII)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table|contents)")
 _COLLAPSED = re.compile(
@@ -34,7 +36,7 @@ def hidden_by_style_sheets(document: Document) -> list[Element]:
                 if _HIDING.search(_compact(declarations)):
                     found = (_SIMPLE_SELECTOR.fullmatch(name.strip()) for name in names.split(","))
                     selectors += [name[0] for name in found if name and sheet.count(name[1]) == 1]
-    return document.select(", ".join(selectors[:50])) if selectors else []
+    return document.select(", ".join(selectors[:MAX_SELECTORS])) if selectors else []
 
 
 def remove_hidden(document: Document, styled_away: list[Element]) -> None:

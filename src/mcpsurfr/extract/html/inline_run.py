@@ -33,6 +33,8 @@ class InlineRun:
             if gathered == LINK:
                 return "", "", 0
             gathered += self.link_end
+            if not self.resolver.can_afford(len(self.link_end)):
+                self.link_end = inline.link_end("")
         if self.struck:
             parts.insert(0, STRUCK)
             gathered += STRUCK_END
@@ -41,11 +43,9 @@ class InlineRun:
     def space(self) -> None:
         self.parts.append(" ")
 
-    def enter_link(self, element: Element) -> Leave:
-        reference = element.attr("href")
-        if reference is None or self.link_end:
+    def enter_link(self, url: str) -> Leave:
+        if self.link_end:
             return nothing
-        url = self.resolver.resolve(reference)
         self.link_end = inline.link_end("" if url.startswith("#") else url)
         self.parts.append(LINK)
         return self.leave_link
@@ -74,7 +74,7 @@ class InlineRun:
     def code(self, element: Element, text: str) -> None:
         link = element.select_one("a[href]")
         self.parts.append(" " * text[0].isspace())
-        leave = self.enter_link(link) if link else None
+        leave = self.enter_link(self.resolver.resolve(link.attr("href") or "")) if link else None
         self.parts.append(CODE + " ".join(text.split()) + CODE_END)
         if leave:
             leave()

@@ -1,6 +1,7 @@
 """A page's blocks and boxes as arrays, and the sums that can be taken over them."""
 
 import re
+import string
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,48 +13,56 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
 
 # What authors call the parts of a page, in tags, roles, classes and ids.
-_ROLES = (
-    "<main> main",
-    "<article>",
-    "<aside> complementary sidebar side rail widget widgets aside",
-    "<header> header banner masthead topbar head",
-    "footer foot bottom copyright legal disclaimer",
-    "<form> form newsletter subscribe signup login cta contact",
-    "<ul> <ol>",
-    "<table>",
-    "<figure> <figcaption> caption credit gallery",
-    "<blockquote> quote testimonial testimonials",
-    "<details> <dl> faq faqs accordion tab tabs tabpanel",
-    "nav navbar navigation menu submenu dropdown pagination pager toc toolbar",
-    "comment comments respond disqus review reviews",
-    "related recommended recommendations recent popular trending more similar next prev latest",
-    "article entry post story prose markdown rich richtext rte wysiwyg blog",
-    "content body text description",
-    "message reply answer thread topic forum question",
-    "author byline bio meta date tags share social signature user",
-    "ad ads advert advertisement promo sponsor sponsored",
-    "modal popup drawer overlay dialog cart mobile tooltip",
-    "product products price collection",
-    "card cards item grid teaser tile",
-    "carousel slider swiper slick slide",
-    "filter filters facet facets sort search",
-    "hero intro title",
-    "articlebody",
-)
-_ROLE_BITS = {word: 1 << bit for bit, words in enumerate(_ROLES) for word in words.split()}
+_ROLES = {
+    "main": "<main> main",
+    "article": "<article>",
+    "sidebar": "<aside> complementary sidebar side rail widget widgets aside",
+    "header": "<header> header banner masthead topbar head",
+    "footer": "footer foot bottom copyright legal disclaimer",
+    "form": "<form> form newsletter subscribe signup login cta contact",
+    "list": "<ul> <ol>",
+    "table": "<table>",
+    "figure": "<figure> <figcaption> caption credit gallery",
+    "quote": "<blockquote> quote testimonial testimonials",
+    "folded": "<details> <dl> faq faqs accordion tab tabs tabpanel",
+    "menu": "nav navbar navigation menu submenu dropdown pagination pager toc toolbar",
+    "comments": "comment comments respond disqus review reviews",
+    "related": "related recommended recommendations recent popular trending more similar next"
+    " prev latest",
+    "story": "article entry post story prose markdown rich richtext rte wysiwyg blog",
+    "content": "content body text description",
+    "thread": "message reply answer thread topic forum question",
+    "byline": "author byline bio meta date tags share social signature user",
+    "advert": "ad ads advert advertisement promo sponsor sponsored",
+    "overlay": "modal popup drawer overlay dialog cart mobile tooltip",
+    "product": "product products price collection",
+    "card": "card cards item grid teaser tile",
+    "carousel": "carousel slider swiper slick slide",
+    "filter": "filter filters facet facets sort search",
+    "hero": "hero intro title",
+    "article_body": "articlebody",
+}
+_ROLE_BITS = {word: 1 << bit for bit, words in enumerate(_ROLES.values()) for word in words.split()}
 _WORD = re.compile(r"[A-Z]?[a-z]{2,20}|[A-Z]{2,20}")
 _DIGITS = re.compile(r"\d+")
 
-# By code point: a character's weight as text, then whether it is each of these.
-_CLASSES = (".!?。！？؟।", ",;、，；،", "0123456789", "$€£¥₹円", "|·•»›→©/", ":：")
-_CHARACTERS = np.zeros((0x10000, len(_CLASSES) + 2), np.uint8)
+_CHARACTER_CLASSES = {
+    "stop": ".!?。！？؟।",
+    "comma": ",;、，；،",
+    "digit": string.digits,
+    "currency": "$€£¥₹円",
+    "separator": "|·•»›→©/",
+    "colon": ":：",
+    "capital": string.ascii_uppercase,
+}
+# By code point: how many letters a character is worth, then whether it is in each class.
+_CHARACTERS = np.zeros((0x10000, 1 + len(_CHARACTER_CLASSES)), np.uint8)
 _CHARACTERS[:, 0] = 1
 _CHARACTERS[0x3040:0x3100, 0] = _CHARACTERS[0xAC00:0xD7A4, 0] = 2
 _CHARACTERS[0x3400:0xA000, 0] = 3
-for _column, _members in enumerate(_CLASSES, 1):
+for _column, _members in enumerate(_CHARACTER_CLASSES.values(), 1):
     _CHARACTERS[[ord(c) for c in _members], _column] = 1
-_CHARACTERS[ord("A") : ord("Z") + 1, -1] = 1
-# A block's make-up is judged from this many characters at its end.
+# A block's make-up is measured on this many characters at its end.
 _SAMPLE = 240
 # A block of this size reads as a paragraph rather than a label.
 PARAGRAPH = 80
@@ -72,7 +81,7 @@ class Layout:
         self.end: Ints = np.array([box.end for box in boxes])
         self._read_names()
         self._read_text()
-        self._choose_groups()
+        self._choose_ancestors()
         self._read_roles()
 
     def _read_names(self) -> None:
@@ -107,24 +116,31 @@ class Layout:
         points = np.frombuffer("".join(samples).encode("utf-32-le"), np.uint32).astype(np.uint16)
         kinds = _CHARACTERS.take(points, axis=0)
         counts = np.add.reduceat(kinds, ends - sampled, dtype=np.uint16).T
-        self.shares = (counts[1:] / counts[0]).astype(np.float32)
-        self.last = kinds[ends - 1].T
+        shares = (counts[1:] / counts[0]).astype(np.float32)
+        self.share_of: dict[str, Floats] = dict(zip(_CHARACTER_CLASSES, shares, strict=True))
+        self.ends_with = dict(zip(_CHARACTER_CLASSES, kinds[ends - 1].T[1:], strict=True))
         chars = np.array([len(draft.text) for draft in drafts])
         self.size: Floats = (chars * (counts[0] / sampled)).astype(np.float32)
         linked = np.array([draft.link_chars for draft in drafts]) / chars
         self.linked: Floats = np.minimum(linked, 1).astype(np.float32)
         self.prose: Floats = self.size * (1 - self.linked) * (self.size > PARAGRAPH)
 
-    def _choose_groups(self) -> None:
-        """For each block, the ancestors that it is judged with: the nearest to hold more blocks,
-        and the nearest to hold a good part of the page."""
+    def _choose_ancestors(self) -> None:
+        """For each block, the boxes that are described along with it: the nearest to hold more
+        blocks, and the nearest to hold a good part of the page."""
         blocks = self.end - self.start
         share = self.in_boxes(self.size) / self.size.sum()
         prose = self.in_boxes(self.prose) / (self.prose.sum() + 1)
         several, many, tenth, half = self.nearest(blocks > 1, blocks > 7, share > 0.1, prose > 0.5)
         # The widest box that has less than half of the prose: a sidebar, a section, a post.
         (branch,) = self.nearest(prose[self.parent] > 0.5)
-        self.groups: Ints = np.array([several, many, tenth, half, branch])
+        self.ancestors: dict[str, Ints] = {
+            "parent": several,
+            "cluster": many,
+            "tenth": tenth,
+            "half": half,
+            "branch": branch,
+        }
 
     def _read_roles(self) -> None:
         bits = np.array(
@@ -137,11 +153,11 @@ class Layout:
         steps = np.zeros((len(_ROLES), self.count + 1), np.float32)
         np.add.at(steps, (role, self.start[named[which]]), np.float32(1))
         np.add.at(steps, (role, self.end[named[which]]), np.float32(-1))
-        self.roles: Floats = steps[:, :-1].cumsum(axis=1)
+        # For each role and block, how many of the boxes that hold the block have that role.
+        self.roles: dict[str, Floats] = dict(zip(_ROLES, steps[:, :-1].cumsum(axis=1), strict=True))
 
     def in_roles(self, *names: str) -> NDArray[np.bool_]:
-        rows = [_ROLE_BITS[name].bit_length() - 1 for name in names]
-        return np.asarray(self.roles[rows].any(axis=0))
+        return np.asarray(np.any([self.roles[name] for name in names], axis=0))
 
     def nearest(self, *conditions: NDArray[np.bool_]) -> Ints:
         """For each condition and block, the innermost box that meets it, or else the root."""

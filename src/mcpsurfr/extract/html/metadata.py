@@ -85,9 +85,17 @@ def read_metadata(document: Document, base: str) -> Metadata:
         description=one_line(meta.get("og:description") or meta.get("description", "")),
         date=next(filter(None, map(iso_date, dates)), ""),
         canonical=canonical,
-        types=" ".join([meta.get("og:type", ""), *(str(t.get("@type")) for t in things)]).lower(),
+        types=" ".join([meta.get("og:type", ""), *_types(things)]).lower(),
         things=things,
     )
+
+
+def _types(things: list[dict[str, Any]]) -> Iterator[str]:
+    for thing in things:
+        stated = thing.get("@type")
+        for name in stated if isinstance(stated, list) else [stated]:
+            if isinstance(name, str):
+                yield name
 
 
 def _things(data: object) -> Iterator[dict[str, Any]]:

@@ -23,6 +23,8 @@ from mcpsurfr.page import Download, Link, Page, Redirected
 NEARLY_EMPTY = 300
 # A refresh that waits longer is a timeout, not a redirect.
 MAX_REFRESH_SECONDS = 30
+# Room for the longest address that servers commonly accept.
+MAX_REFRESH_CHARS = 8_200
 
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 
@@ -73,13 +75,14 @@ def _base_url(document: Document, url: str) -> str:
 
 
 def _references(document: Document) -> Iterator[tuple[str, str]]:
+    named = set()
     for link in document.iter_elements("a"):
         reference = link.attr("href")
-        if reference and not reference.startswith("#"):
-            yield (
-                reference,
-                link.text.strip() or link.attr("aria-label") or link.attr("title") or "",
-            )
+        if reference and reference not in named and not reference.startswith("#"):
+            text = link.text.strip() or link.attr("aria-label") or link.attr("title") or ""
+            if text:
+                named.add(reference)
+            yield reference, text
 
 
 def _parse(download: Download, scripting: bool = True) -> Document:
@@ -158,7 +161,7 @@ def _short_page(
 def _refresh_target(document: Document, url: str) -> str:
     base = _base_url(document, url)
     for meta in document.select('meta[http-equiv="refresh" i]'):
-        found = _REFRESH.match(meta.attr("content") or "")
+        found = _REFRESH.match((meta.attr("content") or "")[:MAX_REFRESH_CHARS])
         # One inside <noscript> mostly leads to a page that asks for JavaScript.
         if found and int(found[1]) <= MAX_REFRESH_SECONDS and not meta.closest("noscript"):
             target = web_address(base, found[2])

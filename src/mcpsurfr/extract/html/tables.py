@@ -88,7 +88,9 @@ class Grid:
         row: list[Cell] = []
         for cell in cells:
             self._fill(row)
-            for n in range(min(cell.columns, MAX_SPAN) if self.budget > 0 else 1):
+            for n in range(min(cell.columns, MAX_SPAN)):
+                if n and self.budget <= 0:
+                    break
                 shown = cell if heads or not n else _EMPTY
                 if cell.rows > 1 and len(row) < MAX_SPAN:
                     self.above[len(row)] = shown, self.count + cell.rows - 1

@@ -78,3 +78,5 @@ RUNNING_TEXT = frozenset(("p", "pre", *HEADINGS))
 LISTS = frozenset(("ul", "ol", "dl"))
 # These change how the blocks inside them are read.
 NESTING = frozenset(("blockquote", "dd", "details", "dt", "summary", "table", *LISTS, *HEADINGS))
+# Their ids are for labels and scripts, and not for links.
+CONTROLS = frozenset(("input", "label", "button"))

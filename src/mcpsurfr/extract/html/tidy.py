@@ -34,9 +34,14 @@ _FURNITURE_NAME = re.compile(
 # With more text than this, an element that is named like a banner or a bar wraps the page.
 NAMED_FURNITURE_CHARS = 1_500
 _CONTENT = "main, [role=main], h1, pre"
+_NAMES = ("class", "data-lang", "data-language")
+MAX_NAME_CHARS = 1_000
+# React's placeholders hold one another only a few deep.
+_MAX_FALLBACK_DEPTH = 20
 
 
 def tidy(document: Document, clutter: str) -> None:
+    _shorten_names(document)
     _place_streamed(document)
     write_formulas(document)
     for template in document.select("template[shadowrootmode]"):
@@ -79,6 +84,15 @@ def remove_furniture(document: Document) -> None:
             element.extract()
 
 
+def _shorten_names(document: Document) -> None:
+    """These are read again for each of an element's children, so a huge one must not stay."""
+    for name in _NAMES:
+        found = document.xpath(f"//@{name}[string-length() > {MAX_NAME_CHARS}]/..")
+        for element in found if isinstance(found, list) else ():
+            if isinstance(element, Element):
+                element.attrs[name] = (element.attr(name) or "")[:MAX_NAME_CHARS]
+
+
 def _place_streamed(document: Document) -> None:
     """React sends late parts of a page in hidden elements, and a script moves them into place."""
     segments = document.select('[hidden][id*="S:"], [hidden] > [id*="S:"]')
@@ -102,6 +116,8 @@ def _remove_fallback(slot: Element) -> None:
     for node in slot.next_siblings:
         if isinstance(node, Comment):
             depth += node.data.startswith("$") - (node.data == "/$")
+        if depth > _MAX_FALLBACK_DEPTH:
+            return
         if not depth:
             for stale in fallback:
                 stale.extract()
