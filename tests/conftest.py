@@ -7,11 +7,12 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from mcp import Client
 
-from mcpsurfr import jobs as pipeline
-from mcpsurfr.jobs.shortlist import Shortlist
+from mcpsurfr.jobs import services
 from mcpsurfr.rank import models
+from mcpsurfr.read import collector
 from mcpsurfr.server.app import App
 from mcpsurfr.settings import Settings
+from mcpsurfr.sources import plan
 from standin.hub import HOST, STORE, Hub
 from standin.proxy import Proxy
 from standin.web import Web
@@ -70,6 +71,15 @@ def clean_environment(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def state_file(monkeypatch, tmp_path_factory):
+    """Each test has its own allowances and rests, which the processes that it starts share."""
+    path = tmp_path_factory.mktemp("state") / "mcpsurfr" / "sources.json"
+    monkeypatch.setenv("XDG_STATE_HOME", str(path.parent.parent))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(path.parent.parent))
+    return path
+
+
 @pytest.fixture
 def web():
     return Web()
@@ -126,17 +136,22 @@ def loaded_models(model_folders):
 @pytest.fixture
 def connect(settings, loaded_models, monkeypatch):
     """Opens a client on a server in this process. Takes changes to the settings, by name."""
-    # A loaded machine must not pass for a slow site.
-    monkeypatch.setattr(Shortlist, "typical_s", 3.0)
+    # A loaded machine must not pass for a slow site, or for a silent engine.
+    monkeypatch.setattr(collector, "LEAST_TYPICAL_S", 3.0)
+    monkeypatch.setattr(plan, "_LEAST_PATIENCE_S", 4.0)
 
     @asynccontextmanager
     async def connect(options=None, **changes):
         usual = not changes.keys() & {"models", "model_dir", "download"}
         monkeypatch.setattr(
-            pipeline, "Models", (lambda _: loaded_models) if usual else models.Models
+            services, "Models", (lambda _: loaded_models) if usual else models.Models
         )
-        async with Client(App(replace(settings, **changes)).server, **options or {}) as client:
-            yield client
+        app = App(replace(settings, **changes))
+        try:
+            async with Client(app.server, **options or {}) as client:
+                yield client
+        finally:
+            await app.close()
 
     return connect
 
@@ -150,4 +165,4 @@ async def client(connect):
 @pytest.fixture
 def hasty(connect, monkeypatch):
     """For a test that waits for the server to give up on a page."""
-    monkeypatch.setattr(Shortlist, "typical_s", 0.4)
+    monkeypatch.setattr(collector, "LEAST_TYPICAL_S", 0.4)

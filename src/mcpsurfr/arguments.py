@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 
-from mcpsurfr import regions, urls
+from mcpsurfr import backends, regions, urls
 from mcpsurfr.faults import SearchError
 from mcpsurfr.results import Filters, Recency
 from mcpsurfr.text import one_line
@@ -33,19 +33,7 @@ MAX_RESULTS = 50
 MAX_DOMAINS = 20
 MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 100, 800, 16_000
 
-BACKENDS = (
-    "auto",
-    "brave",
-    "duckduckgo",
-    "google",
-    "grokipedia",
-    "mojeek",
-    "startpage",
-    "wikipedia",
-    "yahoo",
-)
-# Accepted but not offered: ddgs has switched them off, and we have seen no page of theirs.
-_UNLISTED_BACKENDS = ("bing", "yandex")
+BACKENDS = ("auto", *backends.NAMES)
 _QUOTED_LIST = re.compile(r"""\[(?:\s*+(?:'[^'\\]*+'|"[^"\\]*+")\s*+,?)++\s*+\]""")
 
 
@@ -59,7 +47,7 @@ def _text(value: str) -> str:
 
 def _backend(value: str) -> str:
     name = value.strip().lower()
-    if name not in BACKENDS + _UNLISTED_BACKENDS:
+    if name not in BACKENDS:
         raise ValueError(f"{value[:40]!r} is unknown; use one of {', '.join(BACKENDS)}")
     return name
 
@@ -139,8 +127,10 @@ class Arguments(BaseModel):
             return cls.model_validate(given | fixed | {"ignored": ignored[:5]})
         except ValidationError as error:
             faults = [fault for fault in error.errors() if fault["type"] != "none_required"]
-            unknown = [f"Unknown arguments: {', '.join(ignored[:5])}."] * bool(ignored)
-            raise SearchError(" ".join([*map(_explained, faults[:3]), *unknown])) from None
+            sentences = list(map(_explained, faults[:3]))
+            if ignored:
+                sentences.append(f"Unknown arguments: {', '.join(ignored[:5])}.")
+            raise SearchError(" ".join(sentences)) from None
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -208,7 +198,7 @@ class Topic(Arguments):
 class Research(Topic, _Filtered):
     backends: Annotated[
         tuple[Backend, ...],
-        BeforeValidator(_list(r",;\s", len(BACKENDS + _UNLISTED_BACKENDS))),
+        BeforeValidator(_list(r",;\s", len(BACKENDS))),
         AfterValidator(lambda names: _distinct(names) or ("auto",)),
     ] = Field(("auto",), description="As in search")
     passages: Switch = Field(False, description="Best passages in place of whole pages")

@@ -2,10 +2,12 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from cachetools import TTLCache
+from cachetools import TLRUCache
 
 from mcpsurfr.page import Page
 
@@ -16,20 +18,31 @@ _BLOCK_BYTES = 110
 T = TypeVar("T")
 
 
+@dataclass(frozen=True, slots=True)
+class Entry(Generic[T]):
+    value: T
+    size: int  # In bytes.
+    fetched_at: float  # When the oldest of what it was made from came, by `time.time`.
+
+
 class Cache(Generic[T]):
+    """It goes by the date, since on most systems the monotonic clock stops during sleep."""
+
     def __init__(self, megabytes: int) -> None:
-        self._entries: TTLCache[Hashable, tuple[T, int]] = TTLCache(
-            megabytes * 1_000_000, LIFETIME_S, getsizeof=lambda entry: entry[1]
+        self._entries: TLRUCache[Hashable, Entry[T]] = TLRUCache(
+            megabytes * 1_000_000,
+            ttu=lambda _, entry, __: entry.fetched_at + LIFETIME_S,
+            timer=lambda: time.time(),
+            getsizeof=lambda entry: entry.size,
         )
         self._sweep: asyncio.TimerHandle | None = None
 
-    def get(self, key: Hashable) -> T | None:
-        entry = self._entries.get(key)
-        return entry[0] if entry else None
+    def get(self, key: Hashable) -> Entry[T] | None:
+        return self._entries.get(key)
 
-    def put(self, key: Hashable, value: T, size: int) -> None:
+    def put(self, key: Hashable, value: T, size: int, fetched_at: float) -> None:
         # One outsize page may have the cache to itself, so that reading on in it fetches nothing.
-        self._entries[key] = value, min(size, int(self._entries.maxsize))
+        self._entries[key] = Entry(value, min(size, int(self._entries.maxsize)), fetched_at)
         if not self._sweep:
             self._expire()
 

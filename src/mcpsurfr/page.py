@@ -22,6 +22,7 @@ class Download:
     body: bytes
     charset: str | None = None  # As the Content-Type header names it.
     truncated: bool = False
+    broken_off: bool = False  # It is truncated by a fault that may pass, and not by its size.
     content_only: bool = False  # From a site's API: there is no furniture to look for.
     clutter: str = ""  # A CSS selector for what this site's pages are better without.
 
@@ -58,6 +59,7 @@ class Block:
     # The lists, tables and lists of definitions that hold it, outermost first, each by a number
     # of its own.
     groups: tuple[int, ...] = ()
+    link_chars: int = 0  # How much of `text` is in links, those within the page too.
     indent: int = 0  # For an item's later paragraphs, code and tables: the column of its text.
 
 

@@ -32,6 +32,11 @@ _PEM = re.compile(b"-----BEGIN [A-Z0-9 ]*CERTIFICATE-----")
 class SettingError(Exception):
     """A setting that cannot be used. The message names it."""
 
+    def __init__(self, name: str, problem: str) -> None:
+        super().__init__(f"{name}: {problem}")
+        self.name = name
+        self.problem = problem
+
 
 def _items(value: str) -> list[str]:
     """Also from a list written as JSON. The brackets of an IPv6 host stay."""
@@ -160,7 +165,7 @@ class Settings:
         for name in self.backends:
             needs = [backend.needs for backend in TABLE if backend.chosen_as == name]
             if needs and all(need and not getattr(self, need) for need in needs):
-                raise SettingError(f"{PREFIX}BACKENDS: {name} needs {PREFIX}{needs[0].upper()}")
+                raise SettingError(f"{PREFIX}BACKENDS", f"{name} needs {PREFIX}{needs[0].upper()}")
 
     @classmethod
     def secrets(cls) -> set[str]:
@@ -179,11 +184,11 @@ class Settings:
             if not name.startswith(PREFIX) or not (value := _unquoted(value)):
                 continue
             if name not in known:
-                raise SettingError(f"{name}: no such setting. There are {', '.join(known)}.")
+                raise SettingError(f"{name}", f"no such setting. There are {', '.join(known)}.")
             try:
                 values[name.removeprefix(PREFIX).lower()] = known[name](value)
             except ValueError as error:
-                raise SettingError(f"{name}: {error}") from None
+                raise SettingError(f"{name}", f"{error}") from None
         return cls(**values, proxies=_proxies(), ca_file=_ca_file())
 
     def proxy_for(self, url: str) -> str | None:
@@ -202,13 +207,16 @@ def _proxies() -> dict[str, str]:
             proxies[scheme] = proxy if "://" in proxy else f"http://{proxy}"
             if proxies[scheme].partition("://")[0].lower() not in _PROXY_SCHEMES:
                 accepted = ", ".join(_PROXY_SCHEMES)
-                raise SettingError(f"{scheme.upper()}_PROXY: its scheme is not one of {accepted}")
+                raise SettingError(
+                    f"{scheme.upper()}_PROXY", f"its scheme is not one of {accepted}"
+                )
             try:
                 _ = urlsplit(proxies[scheme]).port
             except ValueError:  # Whose message may quote the password.
                 raise SettingError(
-                    f"{scheme.upper()}_PROXY: write it as scheme://user:password@host:port, and "
-                    "percent-encode any #, /, ? or bracket in the password"
+                    f"{scheme.upper()}_PROXY",
+                    "write it as scheme://user:password@host:port, and "
+                    "percent-encode any #, /, ? or bracket in the password",
                 ) from None
     return proxies
 
@@ -217,12 +225,12 @@ def _ca_file() -> str | None:
     for name in _CA_VARIABLES:
         if path := _unquoted(os.environ.get(name, "")):
             if not Path(path).is_file():
-                raise SettingError(f"{name}: there is no file {path!r}")
+                raise SettingError(f"{name}", f"there is no file {path!r}")
             try:
                 content = Path(path).read_bytes()
             except OSError as error:
-                raise SettingError(f"{name}: cannot read {path!r}: {error.strerror}") from None
+                raise SettingError(f"{name}", f"cannot read {path!r}: {error.strerror}") from None
             if not _PEM.search(content):
-                raise SettingError(f"{name}: {path!r} holds no certificate in PEM form")
+                raise SettingError(f"{name}", f"{path!r} holds no certificate in PEM form")
             return path
     return None

@@ -9,6 +9,8 @@ KANA = "\u3005\u3041-\u30fa\u30fc"
 SOUTH_EAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 HANGUL = "\uac00-\ud7af"
 
+CUT = "…"  # Stands for text that is left out.
+
 # Controls, bidirectional overrides, zero-width and tag characters, and lone surrogates: a reader
 # sees none of them, while a terminal or a model may obey them. Joiners stay, since Persian,
 # the Indic scripts and emoji are spelled with them.
@@ -26,6 +28,11 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(visible(text).split())
+
+
+def clipped(text: str, most_bytes: int) -> str:
+    data = text[: most_bytes + 1].encode()
+    return text if len(data) <= most_bytes else data[:most_bytes].decode(errors="ignore") + CUT
 
 
 def backticks(code: str, at_least: int) -> str:

@@ -141,15 +141,19 @@ async def _call(kind: "type[Arguments]", sent: dict[str, object]) -> int:
             print(f"{message}…", file=sys.stderr)
 
     with redirect_stdout(sys.stderr):
-        from mcpsurfr.client import Calls
+        from mcpsurfr.client import Client
 
-        calls = Calls(settings)
-        reply = await calls.run(arguments, progress)
-        # Unlike a client, a terminal can wait for a model. The pages are still in memory.
-        if calls.pipeline.models.downloading:
-            await progress("Downloading the ranking models, once")
-        if await calls.pipeline.models.downloads():
-            reply = await calls.run(arguments, progress)
+        client = Client(settings)
+        models = client.services.cores.models
+        try:
+            reply = await client.run(arguments, progress)
+            # Unlike a client, a terminal can wait for a model. The pages are still in memory.
+            if models.downloading:
+                await progress("Downloading the ranking models, once")
+            if await models.downloads():
+                reply = await client.run(arguments, progress)
+        finally:
+            await client.close()
     if sent.get("json"):
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     print(json.dumps(reply.data, ensure_ascii=False) if sent.get("json") else reply.text)
@@ -160,15 +164,12 @@ async def _download(options: argparse.Namespace) -> int:
     from mcpsurfr.rank import models
 
     settings = Settings.from_environment()
-    for model in models.ENGLISH + models.MULTILINGUAL * options.all:
+    for model in models.ENGLISH + models.MULTILINGUAL if options.all else models.ENGLISH:
         try:
             # Not in a thread: Ctrl-C should interrupt it.
             print(f"{model.name}: {models.obtain(model, replace(settings, download=True))}")
         except ModelError as error:
-            raise SearchError(
-                f"{model.name}: {error}. Check the network, HTTPS_PROXY and SSL_CERT_FILE, or set "
-                "MCPSURFR_MODEL_DIR to a folder with room."
-            ) from None
+            raise SearchError(f"{model.name}: {error}. {error.fault.cause.advice}") from None
     return 0
 
 

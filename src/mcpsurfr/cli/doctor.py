@@ -11,37 +11,29 @@ from importlib.metadata import version
 
 import mcpsurfr
 from mcpsurfr import urls
-from mcpsurfr.faults import Fault, ModelError
+from mcpsurfr.backends import Backend
+from mcpsurfr.faults import Cause, Fault, Kind, ModelError
+from mcpsurfr.jobs.services import Services
 from mcpsurfr.rank import models
-from mcpsurfr.read.reader import Reader
+from mcpsurfr.rank.results import is_on_topic
 from mcpsurfr.results import Filters, Hit
 from mcpsurfr.settings import PREFIX, SettingError, Settings
-from mcpsurfr.sources import Engines, Probe
-from mcpsurfr.sources.catalog import ENGINES
+from mcpsurfr.sources import choice
+from mcpsurfr.sources.asker import Answer, Asker
+from mcpsurfr.sources.ledger import Standing
+from mcpsurfr.sources.query import Query
+from mcpsurfr.sources.report import duration
 from mcpsurfr.text import one_line
 
-# Something that every engine lists, and that is also an encyclopedia's title.
+# Something that every source lists.
 TRIAL = "Emperor penguin"
 # Sites tried until one is read: more tells a site's fault from ours more surely, and takes longer.
 _MOST_SITES = 3
 _LIBRARIES = ("mcp", "ddgs", "primp", "curl-cffi", "turbohtml", "numpy")
 _HOST_AND_PORT = re.compile(r"([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?/?")
 
-# By the words of an engine's or a page's fault. The first that fits is given.
-_NETWORK_ADVICE = {
-    "unusable": "Check that SSL_CERT_FILE is a PEM file and that HTTPS_PROXY is a URL.",
-    "certificate": "If a proxy inspects TLS, set SSL_CERT_FILE to its certificate authority.",
-    "not a public": "If your DNS gives sites private addresses, set MCPSURFR_ALLOW_NETWORKS.",
-    "proxy|HTTP 407": "Check the address, user name and password in HTTPS_PROXY.",
-    "(name|host) not found": "Check the network and its DNS, and HTTPS_PROXY if you need a proxy.",
-    "connect|timed out|TLS": "Check the network and firewall, and HTTPS_PROXY if you need a proxy.",
-}
-_ENGINE_ADVICE = {
-    "blocked": "Wait some minutes, search less often, or use another network or HTTPS_PROXY.",
-    "empty": "The engine may have changed its pages. Upgrade mcpsurfr and ddgs.",
-    "failed": "Try again later. If it lasts, upgrade mcpsurfr and ddgs.",
-}
-_SITE_ADVICE = "If other sites fail too, look for a filter or a sign-in page on this network."
+_NO_RESULTS_ADVICE = "The engine may have changed its pages. Upgrade mcpsurfr and ddgs."
+_SITE_ADVICE = Cause.NO_TEXT.advice
 
 
 class _Report:
@@ -78,8 +70,11 @@ async def examine() -> bool:
     try:
         settings = Settings.from_environment()
     except SettingError as error:
-        name, _, fault = str(error).partition(": ")
-        report.row(name, fault, "Correct or unset it, here and in your client's configuration.")
+        report.row(
+            error.name,
+            error.problem,
+            "Correct or unset it, here and in your client's configuration.",
+        )
         # Trying the rest on defaults could send requests around the user's proxy.
         report.close("Search cannot work: mcpsurfr does not start with this setting.")
         return False
@@ -88,39 +83,47 @@ async def examine() -> bool:
     report.section("Models")
     by_meaning = _models(report, settings)
 
-    report.section(f'Engines, asked for "{TRIAL}"')
-    engines = Engines(settings)
-    probes = await engines.probe(TRIAL)
-    for probe in probes:
-        _engine(report, probe)
-    web = [probe for probe in probes if ENGINES[probe.name].kind == "web"]
-    working = [probe for probe in web if probe.results]
-    hits = await _hits(engines, min(working, key=lambda p: p.seconds).name) if working else []
-    if not hits:
-        report.close(
-            "Search cannot work: the engines refused a second query. Wait, or use another network."
-            if working
-            else "Search cannot work: no web engine gave results."
+    services = Services(settings)
+    try:
+        works, verdict = await _search(report, services)
+    finally:
+        await services.close()
+    if works and not by_meaning:
+        verdict += " It ranks by keywords only."
+    report.close(verdict)
+    return works
+
+
+async def _search(report: _Report, services: Services) -> tuple[bool, str]:
+    report.section(f'Sources, asked for "{TRIAL}"')
+    asker = services.sources.asker
+    answers = await _sources(report, asker, services.settings)
+    web = {backend: answer for backend, answer in answers.items() if not backend.site}
+    working = [answer for answer in web.values() if _is_useful(answer)]
+    if not working:
+        in_auto = asker.ledger.standings(choice.in_auto(services.settings))
+        untried = [b.name for b, s in in_auto.items() if b.scarce and not s.wait_s]
+        offline = answers and all(
+            a.fault and a.fault.kind is Kind.NETWORK for a in answers.values()
         )
-        return False
+        if untried and not offline:
+            return True, f"Search depends on sources that were not tried: {', '.join(untried)}."
+        return False, "Search cannot work: no web engine gave results."
 
     report.section("A page from the results")
-    if not await _page(report, settings, hits):
-        report.close("Search cannot work: no page could be read, which leaves only snippets.")
-        return False
-    ranking = "" if by_meaning else ", ranking by keywords only"
-    report.close(f"Search works{ranking}: {len(working)} of {len(web)} web engines gave results.")
-    return True
+    if not await _page(report, services, min(working, key=lambda answer: answer.seconds).hits):
+        return False, "Search cannot work: no page could be read, which leaves only snippets."
+    return True, f"Search works: {len(working)} of the {len(web)} web sources asked gave results."
 
 
 def _settings(report: _Report, settings: Settings) -> None:
     given = [name for name in Settings.variables() if os.environ.get(name, "").strip()]
     for name in given:
-        if name == "MCPSURFR_TOKEN":
+        if name in Settings.secrets():
             report.row(name, "set")
         else:
             report.row(name, re.sub(r"[^\s,/]*@", "", os.environ[name]))
-    report.row(f"{'other ' * bool(given)}{PREFIX}*", "defaults")
+    report.row(f"other {PREFIX}*" if given else f"{PREFIX}*", "defaults")
     proxies = {scheme: url for scheme, url in settings.proxies.items() if scheme != "no"}
     for scheme, url in proxies.items():
         _proxy(report, f"{scheme.upper()}_PROXY", url)
@@ -141,7 +144,7 @@ def _proxy(report: _Report, name: str, url: str) -> None:
         form = "Write it as http://user:password@host:port, with the password percent-encoded."
         report.row(name, "not a URL (not shown, since it may hold a password)", form)
     else:
-        report.row(name, f"{scheme}://{'***@' * bool(credentials)}{address}")
+        report.row(name, f"{scheme}://***@{address}" if credentials else f"{scheme}://{address}")
 
 
 def _models(report: _Report, settings: Settings) -> bool:
@@ -155,13 +158,13 @@ def _models(report: _Report, settings: Settings) -> bool:
         try:
             folder = models.obtain(model, replace(settings, download=False))
         except ModelError as error:
+            cause, english = error.fault.cause, model in models.ENGLISH
+            fault, advice = str(error), cause.advice
             # Downloads are off for this check, whatever the user's setting.
-            fault = str(error).removesuffix(", downloads are off")
-            english = model in models.ENGLISH
-            advice = f"Run `mcpsurfr download{'' if english else ' --all'}`."
-            if "folder" in fault:
-                advice = "Set MCPSURFR_MODEL_DIR to a folder that you can read and write."
-            elif "missing" in fault and settings.download and not english:
+            if cause in (Cause.MODEL_MISSING, Cause.MODEL_DAMAGED):
+                fault = "model missing" if cause is Cause.MODEL_MISSING else "model damaged"
+                advice = "Run `mcpsurfr download`." if english else advice
+            if cause is Cause.MODEL_MISSING and settings.download and not english:
                 fault, advice = "comes with the first question that is not in English", ""
             report.row(model.name, fault, advice)
         else:
@@ -170,43 +173,66 @@ def _models(report: _Report, settings: Settings) -> bool:
     return all(model.name in ready for model in models.ENGLISH)
 
 
-def _network_advice(fault: str) -> str:
-    return next((text for words, text in _NETWORK_ADVICE.items() if re.search(words, fault)), "")
-
-
-def _engine(report: _Report, probe: Probe) -> None:
-    name = f"{probe.name} (reserve)" if probe.disabled else probe.name
-    state = f"{probe.outcome} ({probe.detail})" if probe.detail else probe.outcome
-    advice = ""
-    if probe.results:
-        state = f"{probe.results} result{'s' * (probe.results > 1)}"
-    elif probe.outcome == "empty" and ENGINES[probe.name].kind == "encyclopedia":
-        state = "answered, with no such title"
+async def _sources(report: _Report, asker: Asker, settings: Settings) -> dict[Backend, Answer]:
+    """Asks those of `auto` that can spare a request, and shows how all of them stand."""
+    query, in_auto = Query.of(TRIAL, Filters(), settings), choice.in_auto(settings)
+    web = [backend for backend in in_auto if backend.web]
+    trials = {b: task for b in web if not b.scarce and (task := asker.ask(b, query))}
+    answers = dict(zip(trials, await asyncio.gather(*trials.values()), strict=True))
+    for backend, standing in asker.ledger.standings(choice.usable(settings)).items():
+        if answer := answers.get(backend):
+            state, advice = _outcome(answer)
+        elif standing.wait_s:
+            state, advice = "not asked", Cause.RATE_LIMITED.advice if standing.resting else ""
+        elif backend not in web:
+            state, advice = "only by name" if backend.web else "only for news", ""
+        else:
+            state, advice = "not asked, to spare it", ""
+        report.row(backend.name, f"{state}; {_allowance(backend, standing)}", advice)
+    if asker.ledger.shared:
+        report.row("allowances and rests", f"in {asker.ledger.path}")
     else:
-        advice = _network_advice(state) or _ENGINE_ADVICE[probe.outcome]
-    report.row(name, f"{probe.seconds:.1f} s, {state}", advice)
+        advice = (
+            f"Make {asker.ledger.path.parent} writable, or processes will renew each other's bans."
+        )
+        report.row("allowances and rests", "cannot be shared with other processes", advice)
+    return answers
 
 
-async def _hits(engines: Engines, backend: str) -> list[Hit]:
-    race = engines.start(TRIAL, backend=backend, filters=Filters())
-    await race.changed()
-    race.close()
-    return race.hits
+def _is_useful(answer: Answer) -> bool:
+    return bool(answer.hits) and is_on_topic(TRIAL, answer.hits)
 
 
-async def _page(report: _Report, settings: Settings, hits: Sequence[Hit]) -> bool:
+def _outcome(answer: Answer) -> tuple[str, str]:
+    """What came of a trial, and what to do about it."""
+    took = f"{answer.seconds:.1f} s"
+    if answer.fault:
+        return f"{took}, {answer.fault}", answer.fault.cause.advice
+    if not _is_useful(answer):
+        return f"{took}, {'off-topic' if answer.hits else 'no'} results", _NO_RESULTS_ADVICE
+    return f"{took}, {len(answer.hits)} result{'s' if len(answer.hits) > 1 else ''}", ""
+
+
+def _allowance(backend: Backend, standing: Standing) -> str:
+    if standing.resting:
+        return f"rests for {duration(standing.wait_s)}"
+    left = f"{standing.left} of {max(each.burst for each in backend.allowances)} requests left"
+    return f"{left}, the next in {duration(standing.wait_s)}" if standing.wait_s > 2 else left
+
+
+async def _page(report: _Report, services: Services, hits: Sequence[Hit]) -> bool:
     sites: dict[str, str] = {}
     for hit in hits:
         sites.setdefault(urls.host(hit.url), hit.url)
-    reader = Reader(settings)
     for site, url in list(sites.items())[:_MOST_SITES]:
         started = time.monotonic()
-        with reader.reading(url) as reading:
+        with services.reader.reading(url) as reading:
             page = await asyncio.shield(reading.outcome)
         took = f"{time.monotonic() - started:.1f} s,"
         if not isinstance(page, Fault):
             size = sum(len(block.text) for block in page.blocks)
             report.row(site, f"{took} read {size:,} characters")
             return True
-        report.row(site, f"{took} {page}", _network_advice(str(page)) or _SITE_ADVICE)
+        is_ours = page.kind is Kind.NETWORK or page.cause is Cause.NOT_PUBLIC
+        report.row(site, f"{took} {page}", page.cause.advice if is_ours else _SITE_ADVICE)
     return False

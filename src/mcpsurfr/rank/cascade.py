@@ -1,9 +1,9 @@
-"""Tiers 2 and 3: BM25 narrows the passages for a quick model, and that for a careful one.
+"""Narrows a pool of passages by their words, and then by each stage's scorer in turn.
 
-Pages may be added at any time, and `next_batch` always gives the most useful work that is left.
+The pool may change at any time, and `next_batch` always gives the most useful work that is left.
+Scores are log odds that a passage holds the answer.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,210 +11,142 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mcpsurfr.rank.bert import CrossEncoder
-from mcpsurfr.rank.bm25 import Counts, Numbers, Pool, scaled
-from mcpsurfr.rank.models import Judges
-from mcpsurfr.rank.passages import Passage
+from mcpsurfr.rank.bm25 import Numbers
+from mcpsurfr.rank.document import Document
+from mcpsurfr.rank.pool import Pool
+from mcpsurfr.rank.scorers import Scorer, Stage
 from mcpsurfr.rank.terms import Terms
-
-# Candidates for each model. More finds more answers, at about 1 ms of CPU each for the quick
-# model, 20 ms for the careful English one and 45 ms for the multilingual one, which works alone.
-_QUICK, _CAREFUL, _ALONE = 128, 16, 10
-# As a share of those: the further candidates that keywords name. They come on top, so that
-# poor keywords cost no answer.
-_HINTED = 0.4
-# The same for snippets, which engines write to match and would otherwise take every place.
-_SNIPPETS = 0.2
-# For the quick model and the careful one: how many times the candidates a weak match is given,
-# since its words may be the wrong ones.
-_WIDER = 4, 2
-# The same for a first look, when the cores have other searches to serve.
-_SPARING = 0.25, 0.125
-# Passages at a time: fewer follow new pages sooner, more multiply faster.
-_QUICK_BATCH, _CAREFUL_BATCH = 24, 3
-
-# What a match lends to the passages beside it, which often say "it" or "he" for the same thing.
-_LENT = 0.3
-# The best BM25 match of the question, and of the keywords, in points of a model's score.
-_WORDS_FOR_QUICK, _WORDS_FOR_CAREFUL, _WORDS_ALONE = 3.0, 0.5, 2.5
-_HINTS_FOR_QUICK, _HINTS_FOR_CAREFUL = 8.0, 5.0
-# The same with no model, and the candidates that packing then has.
-_WORDS_WITHOUT_MODEL, _HINTS_WITHOUT_MODEL, _WITHOUT_MODEL = 10.0, 5.0, 32
-# Below this the careful model's best is weak: higher warns of more misses, and of more answers.
-_WEAK_ENGLISH, _WEAK_MULTILINGUAL = -2.0, -3.5
 
 Rows = NDArray[np.intp]
 
+# As a share of a stage's candidates, and on top of them: those that only the keywords favour, so
+# that poor keywords cost no answer, and snippets, which engines write to match the question.
+_HINTED = 0.25
+_SNIPPETS = 0.15
+# With no model, the passages that are ranked, and the log odds of the best match of words.
+_WITHOUT_MODEL = 32
+_WORDS_WITHOUT_MODEL = 5.0
+_WORDS = 1.0
+_HINTS = 1.0
+
 
 class Ranked(NamedTuple):
-    passage: Passage
-    score: float  # On the careful model's scale.
-    matches: bool  # Whether it has any of the question's words or the keywords.
-    before: Passage | None
-    after: Passage | None
+    document: Document
+    number: int  # Of the passage.
+    chance: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Batch:
-    model: CrossEncoder
+    stage: int
+    scorer: Scorer
     question: str
-    rows: Rows
-    texts: list[str]
+    passages: list[tuple[Document, int]]
 
     def run(self) -> list[float]:
-        return self.model.score(self.question, self.texts)
+        texts = [document.with_context(number) for document, number in self.passages]
+        return self.scorer.chances(self.question, texts)
 
 
 class Cascade:
-    """`count` and `Batch.run` are for any thread; all else is for one."""
+    """`Batch.run` is for any thread; all else is for one."""
 
-    def __init__(self, terms: Terms, judges: Judges | None, *, breadth: float = 1) -> None:
+    def __init__(self, terms: Terms, stages: Sequence[Stage] = ()) -> None:
         self._terms = terms
-        self._judges = judges
-        self._breadth = breadth
-        self._pool = Pool(terms)
-        self._passages: list[Passage] = []
-        self._live = np.zeros(0, dtype=np.bool_)
-        self._follows = np.zeros(0, dtype=np.bool_)  # On the same page as the passage before.
-        self._asked = self._hinted = self._quick = self._careful = np.zeros(0)
-        self._snippets: dict[Passage, int] = {}
-        self._under_way = 0
-        self._widened = False
-        self._given: set[tuple[CrossEncoder, int]] = set()
+        self._stages = stages
+        self._pool = Pool([], terms)
+        # By stage: the log odds that it has given each document's passages, and NaN for the rest.
+        self._scores: dict[tuple[int, Document], Numbers] = {}
+        self._given: set[tuple[int, Document, int]] = set()
 
-    def count(self, passages: Sequence[Passage]) -> Counts:
-        return self._pool.count([p.text for p in passages], [p.context for p in passages])
+    def use(self, stages: Sequence[Stage]) -> None:
+        self._stages = stages
 
-    def add(self, passages: Sequence[Passage], counts: Counts) -> None:
-        """`passages` is one page's, in order, or snippets."""
-        follows = [n > 0 and not passage.snippet for n, passage in enumerate(passages)]
-        unscored = np.full(len(passages), np.nan)
-        self._snippets |= {p: n for n, p in enumerate(passages, len(self._passages)) if p.snippet}
-        self._passages += passages
-        self._live = np.append(self._live, np.ones(len(passages), dtype=np.bool_))
-        self._follows = np.append(self._follows, np.array(follows, dtype=np.bool_))
-        self._quick = np.append(self._quick, unscored)
-        self._careful = np.append(self._careful, unscored)
-        self._pool.add(counts)
-        asked, hinted = self._pool.scores(self._terms.asked), self._pool.scores(self._terms.hinted)
-        self._asked = scaled(asked)
-        # A few common words do not count for much just because no keyword did better.
-        self._hinted = scaled(hinted, at_least=asked.max(initial=0))
+    def search(self, documents: Sequence[Document]) -> None:
+        """Most promising first."""
+        self._pool = Pool(documents, self._terms)
 
-    def without_models(self) -> None:
-        """For when time runs out: half-done scores would rank a page by when it came."""
-        self._judges = None
-
-    def drop(self, snippet: Passage) -> None:
-        self._live[self._snippets[snippet]] = False
-
-    def promise(self, snippet: Passage) -> float:
-        """The first model's score of it, or NaN."""
-        scores = self._quick if self._judges and self._judges.quick else self._careful
-        return float(scores[self._snippets[snippet]])
-
-    @property
-    def best(self) -> float:
-        """The careful model's best score so far for a page's passage."""
-        return _highest(np.delete(self._careful, list(self._snippets.values())))
-
-    @property
-    def weak(self) -> bool:
-        best = _highest(self._careful[self._live])
-        if not self._judges or best == -math.inf:
-            return not (self._asked + self._hinted)[self._live].any()
-        return best < (_WEAK_ENGLISH if self._judges.quick else _WEAK_MULTILINGUAL)
-
-    def next_batch(self, *, sparing: bool = False) -> Batch | None:
-        """`sparing` scores just enough to judge the evidence, as later pages may displace it."""
-        if not self._judges:
-            return None
-        batch = self._unscored(*_SPARING) if sparing else self._unscored(1, 1)
-        # Only with nothing else under way, since that may yet turn up a good match.
-        if not (batch or sparing) and self.weak and (self._widened or not self._under_way):
-            self._widened, batch = True, self._unscored(*_WIDER)
-        self._under_way += batch is not None
-        return batch
-
-    def _unscored(self, quick_share: float, share: float) -> Batch | None:
-        for model, scores, rows, size in self._stages(quick_share, share):
-            waiting = rows[np.isnan(scores[rows])].tolist()
-            if new := [row for row in waiting if (model, row) not in self._given][:size]:
-                self._given.update((model, row) for row in new)
-                texts = [self._passages[row].framed for row in new]
-                return Batch(model, self._terms.question, np.array(new), texts)
+    def next_batch(self, breadth: float = 1) -> Batch | None:
+        """`breadth` is how many times the usual candidates to read."""
+        question = " ".join([self._terms.question, *self._terms.keywords])
+        for number, rows in enumerate(self._candidates(breadth)):
+            stage = self._stages[number]
+            unscored = rows[np.isnan(self._of(number)[rows])]
+            waiting = (self._pool.passage(row) for row in unscored.tolist())
+            new = [each for each in waiting if (number, *each) not in self._given][: stage.batch]
+            if new:
+                self._given.update((number, *each) for each in new)
+                return Batch(number, stage.scorer, question, new)
         return None
 
-    def record(self, batch: Batch, scores: list[float]) -> None:
-        assert self._judges
-        self._under_way -= 1
-        (self._careful if batch.model is self._judges.careful else self._quick)[batch.rows] = scores
+    def record(self, batch: Batch, chances: Sequence[float]) -> None:
+        for (document, number), chance in zip(batch.passages, chances, strict=True):
+            self._of_document(batch.stage, document)[number] = np.log(chance / (1 - chance))
 
     def ranked(self) -> list[Ranked]:
-        """Best first: what the careful model has scored or, failing that, by words alone."""
-        matches = self._pool.matches
-        rows = np.flatnonzero(self._live & ~np.isnan(self._careful))
-        if self._judges and len(rows):
-            words = _WORDS_FOR_CAREFUL if self._judges.quick else _WORDS_ALONE
-            scores = (self._careful + words * self._asked + _HINTS_FOR_CAREFUL * self._hinted)[rows]
-        else:
-            rows = self._top(self._words(), self._hinted, _WITHOUT_MODEL)
-            scores = (_WORDS_WITHOUT_MODEL * self._asked + _HINTS_WITHOUT_MODEL * self._hinted)[
-                rows
-            ]
+        """Best first: what the last stage has scored or, failing that, by words alone."""
+        pool = self._pool
+        scores = self._mixed(len(self._stages) - 1) if self._stages else np.full(pool.size, np.nan)
+        rows = np.flatnonzero(pool.live & ~np.isnan(scores))
+        if not len(rows):
+            scores = _WORDS_WITHOUT_MODEL * (pool.asked + pool.hinted / 2 - 1) + pool.prior
+            rows = self._best(scores, _WITHOUT_MODEL)
+        rows = rows[np.argsort(-scores[rows], kind="stable")]
+        chances = 1 / (1 + np.exp(-scores[rows]))
         return [
-            Ranked(self._passages[row], score, bool(matches[row]), *self._beside(row))
-            for score, row in sorted(zip(scores.tolist(), rows.tolist(), strict=True), reverse=True)
+            Ranked(*pool.passage(row), chance)
+            for row, chance in zip(rows.tolist(), chances.tolist(), strict=True)
         ]
 
-    def _stages(
-        self, quick_share: float, share: float
-    ) -> list[tuple[CrossEncoder, Numbers, Rows, int]]:
-        assert self._judges
-        quick, careful = self._judges.quick, self._judges.careful
-        words = self._words()
-        if not quick:
-            rows = self._top(words, self._hinted, _ALONE * share)
-            return [(careful, self._careful, rows, _CAREFUL_BATCH)]
-        first = self._top(words, self._hinted, _QUICK * quick_share)
-        mixed = np.full(len(words), -np.inf)
-        mixed[first] = (
-            np.nan_to_num(self._quick[first], nan=-np.inf) + _WORDS_FOR_QUICK * words[first]
-        )
-        second = self._top(mixed, _HINTS_FOR_QUICK * self._hinted, _CAREFUL * share)
-        return [
-            (quick, self._quick, first, _QUICK_BATCH),
-            (careful, self._careful, second, _CAREFUL_BATCH),
-        ]
+    @property
+    def has_matches(self) -> bool:
+        return bool((self._pool.asked + self._pool.hinted).any())
 
-    def _words(self) -> Numbers:
-        before = np.roll(self._asked, 1) * self._follows
-        after = np.roll(self._asked * self._follows, -1)
-        # Ties go by the golden ratio, which spreads them over a page instead of down its top.
-        spread = np.arange(len(self._asked)) * 0.618034 % 1
-        words: Numbers = self._asked + _LENT * np.maximum(before, after) + 1e-6 * spread
-        return words
+    def best_chance(self, *, snippets: bool) -> float | None:
+        """By the last stage alone, once it has read a passage."""
+        scores = self._of(len(self._stages) - 1)
+        rows = self._pool.live & ~np.isnan(scores) & (snippets | ~self._pool.is_snippet)
+        return _chance(scores[rows].max()) if rows.any() else None
 
-    def _top(self, scores: Numbers, hints: Numbers, count: float) -> Rows:
-        count *= self._breadth
-        scores, listed = np.where(self._live, scores, -np.inf), list(self._snippets.values())
-        snippets = np.full(len(scores), -np.inf)
-        snippets[listed], scores[listed] = (scores + hints)[listed], -np.inf
-        rows = _largest(scores, count)
-        hinted = np.where(hints > 0, scores + hints, -np.inf)
-        hinted[rows] = -np.inf
-        more = _largest(snippets, _SNIPPETS * count), _largest(hinted, _HINTED * count)
-        return np.concatenate([rows, *more])
+    def first_chance(self, document: Document) -> float | None:
+        """The first stage's chance for a document's best passage, once it has read one."""
+        scores = self._scores.get((0, document))
+        return None if scores is None or np.isnan(scores).all() else _chance(np.nanmax(scores))
 
-    def _beside(self, row: int) -> tuple[Passage | None, Passage | None]:
-        before = self._passages[row - 1] if self._follows[row] else None
-        return before, self._passages[row + 1] if self._follows[row + 1 : row + 2].any() else None
+    def _candidates(self, breadth: float) -> list[Rows]:
+        found: list[Rows] = []
+        scores = self._pool.by_words
+        for number, stage in enumerate(self._stages):
+            found.append(self._best(scores, stage.candidates * breadth))
+            scores = np.full(self._pool.size, np.nan)
+            scores[found[-1]] = self._mixed(number)[found[-1]]
+        return found
+
+    def _mixed(self, stage: int) -> Numbers:
+        pool = self._pool
+        return self._of(stage) + _WORDS * (pool.asked - 1) + _HINTS * pool.hinted + pool.prior
+
+    def _best(self, scores: Numbers, count: float) -> Rows:
+        pool = self._pool
+        scores = np.where(pool.live & ~np.isnan(scores), scores, -np.inf)
+        snippets = _largest(np.where(pool.is_snippet, scores, -np.inf), _SNIPPETS * count)
+        scores[pool.is_snippet] = -np.inf
+        return np.concatenate([_largest(scores, count), snippets])
+
+    def _of(self, stage: int) -> Numbers:
+        parts = [self._of_document(stage, document) for document in self._pool.documents]
+        return np.concatenate([np.zeros(0), *parts])
+
+    def _of_document(self, stage: int, document: Document) -> Numbers:
+        if (stage, document) not in self._scores:
+            self._scores[stage, document] = np.full(len(document.index.passages), np.nan)
+        return self._scores[stage, document]
 
 
-def _highest(scores: Numbers) -> float:
-    return float(np.fmax.reduce(scores, initial=-math.inf))
+def _chance(log_odds: float) -> float:
+    return float(1 / (1 + np.exp(-log_odds)))
 
 
 def _largest(scores: Numbers, count: float) -> Rows:
-    rows = np.argsort(-scores)[: round(count)]
-    return rows[scores[rows] > -np.inf]
+    rows = np.flatnonzero(scores > -np.inf)
+    return rows[np.argsort(-scores[rows], kind="stable")[: round(count)]]

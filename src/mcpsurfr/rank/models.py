@@ -26,6 +26,8 @@ from huggingface_hub import constants
 
 from mcpsurfr.faults import Cause, ModelError
 from mcpsurfr.rank.bert import CrossEncoder
+from mcpsurfr.rank.language import Languages
+from mcpsurfr.rank.scorers import Calibration, ModelScorer, Stage
 from mcpsurfr.settings import Settings
 
 # After a failure: sooner brings the models back faster, later spares a hub that is out of reach.
@@ -43,6 +45,10 @@ class Model:
     repository: str
     revision: str
     digests: dict[str, str] = field(hash=False)  # SHA-256, by file name.
+    calibration: Calibration
+    # How many passages it reads for one search, and at a time. More finds more answers.
+    candidates: int
+    batch: int
 
     @property
     def name(self) -> str:
@@ -58,6 +64,9 @@ TINYBERT = Model(
         "tokenizer.json": _ENGLISH_TOKENIZER,
         "model.safetensors": "a0e7364ddf91ff7028f1102e1b91ac7a72e3db4061241bd84efe45c72c9af03a",
     },
+    Calibration(0.3, -3),
+    candidates=160,  # At about 1 ms of CPU each.
+    batch=24,
 )
 MINILM = Model(
     "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -67,6 +76,9 @@ MINILM = Model(
         "tokenizer.json": _ENGLISH_TOKENIZER,
         "model.safetensors": "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
     },
+    Calibration(0.4, -3),
+    candidates=20,  # At about 20 ms.
+    batch=3,
 )
 MMINILM = Model(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
@@ -76,16 +88,12 @@ MMINILM = Model(
         "tokenizer.json": "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
         "model.safetensors": "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
     },
+    Calibration(0.4, -2),
+    candidates=12,  # At about 45 ms.
+    batch=3,
 )
+# In the order of their stages.
 ENGLISH, MULTILINGUAL = (TINYBERT, MINILM), (MMINILM,)
-
-
-@dataclass(frozen=True)
-class Judges:
-    """The models for one question. `quick` narrows the field for `careful`."""
-
-    careful: CrossEncoder
-    quick: CrossEncoder | None = None
 
 
 def _local(model: Model, name: str, settings: Settings) -> Path | None:
@@ -167,14 +175,20 @@ def _download(model: Model, name: str, settings: Settings, *, again: bool) -> Pa
     return Path(path)
 
 
+def _stage(model: Model, folder: Path) -> Stage:
+    return Stage(
+        ModelScorer(CrossEncoder(folder), model.calibration), model.candidates, model.batch
+    )
+
+
 class _Loading:
     def __init__(self, models: tuple[Model, ...], settings: Settings) -> None:
         self.started = time.monotonic()
         self.downloads = False
-        self.judges: Future[Judges] = Future()
+        self.stages: Future[tuple[Stage, ...]] = Future()
         # Done once the rest of the wait would be for the network.
         self.local: Future[None] = Future()
-        for future in (self.judges, self.local):
+        for future in (self.stages, self.local):
             future.set_running_or_notify_cancel()
         # A daemon, so that a download in progress does not hold up exit.
         threading.Thread(target=self._load, args=(models, settings), daemon=True).start()
@@ -182,11 +196,11 @@ class _Loading:
     def _load(self, models: tuple[Model, ...], settings: Settings) -> None:
         try:
             folders = [obtain(model, settings, self._download) for model in models]
-            self.judges.set_result(Judges(*map(CrossEncoder, reversed(folders))))
+            self.stages.set_result(tuple(map(_stage, models, folders)))
         except ModelError as error:
-            self.judges.set_exception(error)
+            self.stages.set_exception(error)
         except Exception as error:  # Such as too little memory. Keywords still work.
-            self.judges.set_exception(ModelError(Cause.MODEL_NOT_LOADED, type(error).__name__))
+            self.stages.set_exception(ModelError(Cause.MODEL_NOT_LOADED, type(error).__name__))
         self._release()
 
     def _download(self) -> None:
@@ -212,17 +226,24 @@ class Models:
         if not english:
             self._release_later()
         loading = self._loading.get(english)
-        failed = loading and loading.judges.done() and loading.judges.exception()
+        failed = loading and loading.stages.done() and loading.stages.exception()
         if not loading or (failed and time.monotonic() > loading.started + _RETRY_S):
             loading = _Loading(ENGLISH if english else MULTILINGUAL, self._settings)
             self._loading[english] = loading
         return loading
 
+    def prepare(self, question: str) -> None:
+        """Loads the models that it will probably need. Only its results can justify a download."""
+        english = Languages.of(question).english
+        files = [(model, name) for model in MULTILINGUAL for name in model.digests]
+        if english or all(_local(model, name, self._settings) for model, name in files):
+            self.start(english=english)
+
     def _release_later(self) -> None:
         """One question in another language should not cost its memory for good."""
 
         def release() -> None:
-            if self._loading[False].judges.done():
+            if self._loading[False].stages.done():
                 del self._loading[False]
             else:
                 self._release_later()
@@ -231,30 +252,25 @@ class Models:
             self._idle.cancel()
         self._idle = asyncio.get_running_loop().call_later(IDLE_S, release)
 
-    def ready(self, *, english: bool) -> bool:
-        """Whether `judges` has its last word: the models, or why they cannot be had."""
-        loading = self.start(english=english)
-        return bool(loading and loading.judges.done())
-
     @property
     def downloading(self) -> bool:
-        return any(each.downloads and not each.judges.done() for each in self._loading.values())
+        return any(each.downloads and not each.stages.done() for each in self._loading.values())
 
     async def downloads(self) -> bool:
         """Waits until every download has ended, and says whether there were any."""
-        waits = [each.judges for each in self._loading.values() if each.downloads]
+        waits = [each.stages for each in self._loading.values() if each.downloads]
         await asyncio.gather(*map(asyncio.wrap_future, waits), return_exceptions=True)
         return bool(waits)
 
-    async def judges(self, *, english: bool) -> Judges:
+    async def stages(self, *, english: bool) -> tuple[Stage, ...]:
         """Waits for the disk, but not for a download. Raises `ModelError`."""
         loading = self.start(english=english)
         if not loading:
             raise ModelError(Cause.MODELS_OFF, self._settings.models)
         await asyncio.wrap_future(loading.local)
-        if not loading.judges.done():
+        if not loading.stages.done():
             raise ModelError(Cause.MODEL_DOWNLOADING)
-        if isinstance(error := loading.judges.exception(), ModelError):
+        if isinstance(error := loading.stages.exception(), ModelError):
             # A new one: the kept one's traceback would hold on to every call that it went through.
             raise ModelError(error.fault.cause, error.fault.detail)
-        return loading.judges.result()
+        return loading.stages.result()

@@ -5,16 +5,15 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from mcpsurfr import urls
 from mcpsurfr.cache import Cache, size_of
-from mcpsurfr.extract import Redirected
 from mcpsurfr.faults import Cause, Fault, Kind, Unreadable
 from mcpsurfr.net.http import Http
 from mcpsurfr.net.pace import Pace
-from mcpsurfr.page import Page
+from mcpsurfr.page import Page, Redirected
 from mcpsurfr.read.fetcher import Fetcher
-from mcpsurfr.settings import Settings
 from mcpsurfr.workers import Workers
 
 # About 200 ordinary pages. More would serve more repeats, and stay resident.
@@ -32,22 +31,30 @@ def _address(url: str) -> str:
     return urls.readable(urls.without_tracking(url).partition("#")[0])
 
 
+def cited_as(page: Page, url: str) -> Page:
+    """With the fragment of the URL that was asked for. Calls share pages, which so have none."""
+    _, mark, fragment = url.partition("#")
+    return replace(page, url=page.url + mark + fragment) if fragment else page
+
+
 class Reading:
     """One page on its way. `outcome` never raises."""
 
-    outcome: asyncio.Future[Page | Fault]
+    outcome: asyncio.Task[Page | Fault]
 
     def __init__(self) -> None:
         self.started = time.monotonic()
         self.download_s: float | None = None  # Set once the bytes are in.
+        self.fetched_at = time.time()
+        self.lasting = False  # It has ended, and reading it again soon would do no better.
         self.readers = 0
 
 
 class Reader:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, http: Http, workers: Workers) -> None:
         self.pace = Pace()
-        self._fetcher = Fetcher(Http(settings))
-        self._workers = Workers()
+        self._fetcher = Fetcher(http)
+        self._workers = workers
         self._pages: Cache[Page] = Cache(_CACHE_MB)
         self._redirects: Cache[str] = Cache(1)
         self._open: dict[str, Reading] = {}
@@ -56,16 +63,18 @@ class Reader:
     def reading(self, url: str) -> Iterator[Reading]:
         """A reading that its last reader leaves unfinished is stopped."""
         key = _address(url)
-        if not (reading := self._open.get(key)):
+        reading = self._open.get(key)
+        if not reading or reading.outcome.done():
             reading = self._open[key] = Reading()
-            reading.outcome = asyncio.create_task(self._read(url, key, reading))
+            reading.outcome = asyncio.create_task(self._read(url.partition("#")[0], key, reading))
         reading.readers += 1
         try:
             yield reading
         finally:
             reading.readers -= 1
             if not reading.readers:
-                del self._open[key]
+                if self._open.get(key) is reading:
+                    del self._open[key]
                 if reading.outcome.cancel() and reading.download_s is None:
                     # Leaving the slow ones out would make the network look faster than it is.
                     waited = time.monotonic() - reading.started
@@ -76,16 +85,23 @@ class Reader:
             self.pace.record(seconds)
 
     async def _read(self, url: str, key: str, reading: Reading) -> Page | Fault:
-        if page := self._pages.get(self._redirects.get(key) or key):
-            return page
+        redirect = self._redirects.get(key)
+        if cached := self._pages.get(redirect.value if redirect else key):
+            reading.fetched_at = min(cached.fetched_at, (redirect or cached).fetched_at)
+            reading.lasting = True
+            return cached.value
         try:
             page = await self._follow(url, reading)
         except Unreadable as error:
+            reading.lasting = not error.fault.may_pass
             return error.fault
-        # By the address that a reply cites, which is what `read_url` will be given.
-        self._pages.put(final := _address(page.url), page, size_of([page]))
-        if final != key:
-            self._redirects.put(key, final, sys.getsizeof(key) + sys.getsizeof(final))
+        if reading.lasting:
+            # By the address that a reply cites, which is what `read_url` will be given.
+            final = _address(page.url)
+            self._pages.put(final, page, size_of([page]), reading.fetched_at)
+            if final != key:
+                size = sys.getsizeof(key) + sys.getsizeof(final)
+                self._redirects.put(key, final, size, reading.fetched_at)
         return page
 
     async def _follow(self, url: str, reading: Reading) -> Page:
@@ -95,11 +111,14 @@ class Reader:
             reading.download_s = time.monotonic() - reading.started
             self._record(reading.download_s)
             try:
-                return await self._workers.parse(download)
+                page = await self._workers.parse(download)
             except Redirected as redirect:
                 url, reading.download_s = redirect.url, None
             except Unreadable as error:
                 if error.fault.kind is Kind.REFUSAL:
                     self._fetcher.refused(download.url)
                 raise
+            else:
+                reading.lasting = not download.broken_off
+                return replace(page, url=page.url.partition("#")[0])
         raise Unreadable(Cause.REDIRECT_LOOP)

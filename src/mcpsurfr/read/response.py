@@ -40,7 +40,13 @@ class PageResponse(Response):
         if truncated:
             self._end_cleanly()
         return Download(
-            url, self._kind, bytes(self.body), self.charset, truncated=truncated, clutter=clutter
+            url,
+            self._kind,
+            bytes(self.body),
+            self.charset,
+            truncated=truncated,
+            broken_off=bool(self.broken_off),
+            clutter=clutter,
         )
 
     def _end_cleanly(self) -> None:

@@ -8,9 +8,9 @@ from mcpsurfr import urls
 from mcpsurfr.extract.markdown import markdown
 from mcpsurfr.faults import SearchError
 from mcpsurfr.page import Block, Page
-from mcpsurfr.rank.sections import main_blocks
-from mcpsurfr.reply.pages import TITLE_BYTES
-from mcpsurfr.reply.passages import clipped
+from mcpsurfr.reply.cutting import main_blocks
+from mcpsurfr.reply.data import TITLE_BYTES
+from mcpsurfr.text import clipped
 
 # The most of a part that one block may take, and its address. A larger block is divided.
 _BLOCK_SHARE, _URL_SHARE = 0.33, 0.125
@@ -32,13 +32,14 @@ def part(page: Page, url: str, offset: int, warnings: Sequence[str], *, max_byte
     if offset >= starts[-1]:
         raise SearchError(f"offset: {offset} is past the page's end, which is at {starts[-1]}.")
     first = bisect_right(starts, offset) - 1
-    notes = [*warnings, *[_TRUNCATED] * page.truncated]
+    notes = [*warnings, _TRUNCATED] if page.truncated else warnings
 
     def written(end: int) -> str:
+        following = f"read_url with offset={starts[end]} (of {starts[-1]})"
         header = {
             "url": address,
             "date": page.date,
-            "next": f"read_url with offset={starts[end]} (of {starts[-1]})" * (end < len(blocks)),
+            "next": following if end < len(blocks) else "",
             "warnings": "; ".join(notes),
         }
         lines = "".join(f"{name}: {value}\n" for name, value in header.items() if value)

@@ -14,15 +14,15 @@ from mcp.server import Server, ServerRequestContext, apply_extensions
 import mcpsurfr
 from mcpsurfr.faults import SearchError
 from mcpsurfr.server import asking, guide
-from mcpsurfr.server.tools import OFFERS, describe
+from mcpsurfr.server.tools import TOOL_SPECS, describe
 from mcpsurfr.settings import Settings
 
 if TYPE_CHECKING:
-    from mcpsurfr.client import Calls
+    from mcpsurfr.client import Client
 
 Context = ServerRequestContext[Any]
 
-# Loading the pipeline competes with the handshake for the interpreter, so it starts when the
+# Loading the client competes with the handshake for the interpreter, so it starts when the
 # client has its tool list, or after this long if it never asks.
 _WARM_UP_S = 1.0
 # From the start of a call: how long the user has to answer, within the call's 25 s.
@@ -33,7 +33,7 @@ class App:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._tools = {name: describe(name) for name in settings.tools}
-        self._calls: asyncio.Task[Calls] | None = None
+        self._client: asyncio.Task[Client] | None = None
         self.server: Server[Any] = Server(
             "mcpsurfr",
             version=mcpsurfr.__version__,
@@ -48,22 +48,28 @@ class App:
     def warm_up(self, delay: float = _WARM_UP_S) -> None:
         asyncio.get_running_loop().call_later(delay, self._loaded)
 
-    def _loaded(self) -> "asyncio.Task[Calls]":
-        async def load() -> "Calls":
-            module = await asyncio.to_thread(importlib.import_module, "mcpsurfr.client")
-            calls: Calls = module.Calls(self._settings)
-            calls.warm_up()
-            return calls
+    async def close(self) -> None:
+        if self._client:
+            await (await self._client).close()
 
-        self._calls = self._calls or asyncio.create_task(load())
-        return self._calls
+    def _loaded(self) -> "asyncio.Task[Client]":
+        async def load() -> "Client":
+            module = await asyncio.to_thread(importlib.import_module, "mcpsurfr.client")
+            client: Client = module.Client(self._settings)
+            client.warm_up()
+            return client
+
+        self._client = self._client or asyncio.create_task(load())
+        return self._client
 
     async def _list_tools(self, _: Context, __: object) -> types.ListToolsResult:
         self.warm_up(delay=0.02)
         return types.ListToolsResult(tools=list(self._tools.values()))
 
     async def _list_prompts(self, _: Context, __: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[guide.RESEARCH] * ("deep_research" in self._tools))
+        return types.ListPromptsResult(
+            prompts=[guide.RESEARCH] if "deep_research" in self._tools else []
+        )
 
     async def _get_prompt(
         self, _: Context, params: types.GetPromptRequestParams
@@ -76,17 +82,17 @@ class App:
         if params.name not in self._tools:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool; use {', '.join(self._tools)}.")
         started = asyncio.get_running_loop().time()
-        offer, steps = OFFERS[params.name], count(1)
+        spec, steps = TOOL_SPECS[params.name], count(1)
 
         async def progress(message: str) -> None:
             await context.session.report_progress(next(steps), message=message)
 
         try:
-            arguments = offer.arguments.parse(params.arguments or {}, **offer.fixed)
-            calls = await asyncio.shield(self._loaded())
-            reply = await calls.run(arguments, progress)
+            arguments = spec.arguments.parse(params.arguments or {}, **spec.fixed)
+            client = await asyncio.shield(self._loaded())
+            reply = await client.run(arguments, progress)
             # A user who was asked has an answer to be honoured, however this round turned out.
-            if reply.whole_pages and (reply.weak or params.input_responses):
+            if self._settings.ask and reply.whole_pages and (reply.weak or params.input_responses):
                 wanted = await asking.wants_pages(context, params, until=started + _ASK_UNTIL_S)
                 if isinstance(wanted, types.InputRequiredResult):
                     return wanted

@@ -90,8 +90,9 @@ def _listed_name(entry: str) -> str:
     name = urls.host(f"[{bare}]" if ":" in bare and _address(bare) else bare)
     if not name or "*" in bare or bare.startswith("."):
         raise SettingError(
-            f"MCPSURFR_ALLOWED_HOSTS: {entry!r} is not a host name such as mcp.example.com. "
-            "List each name; there are no wildcards."
+            "MCPSURFR_ALLOWED_HOSTS",
+            f"{entry!r} is not a host name such as mcp.example.com. "
+            "List each name; there are no wildcards.",
         )
     return name
 
@@ -100,13 +101,14 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
     try:
         records = socket.getaddrinfo(host.strip("[] "), None, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
-        raise SettingError(f"--host: {host!r} is not an address or a known name.") from None
+        raise SettingError("--host", f"{host!r} is not an address or a known name.") from None
     # IPv4 first: clients of `localhost` fall back to it, but not all of them to IPv6.
     address = min((ip_address(record[4][0]) for record in records), key=lambda a: a.version)
     if not address.is_loopback and not settings.token:
         raise SettingError(
-            f"--host {host} lets other machines in, so MCPSURFR_TOKEN must be set. Make it a long "
-            "random secret; clients send it as a bearer token."
+            "--host",
+            f"{host} lets other machines in, so MCPSURFR_TOKEN must be set. Make it a long "
+            "random secret; clients send it as a bearer token.",
         )
     family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
     try:
@@ -117,7 +119,7 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
             errno.EACCES: "the port is reserved. Choose another --port",
             errno.EADDRNOTAVAIL: "this machine has no such address. Choose another --host",
         }.get(error.errno or 0, error.strerror)
-        raise SettingError(f"Cannot listen on {address} port {port}: {advice}.") from None
+        raise SettingError("--port", f"cannot listen on {address} port {port}: {advice}.") from None
     # asyncio does this only for sockets of its own; without it a reply can wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -9,7 +9,7 @@ from mcpsurfr.arguments import Arguments, PageSearch, Read, Research, Search, To
 
 
 @dataclass(frozen=True)
-class Offer:
+class ToolSpec:
     title: str
     description: str
     arguments: type[Arguments]
@@ -17,8 +17,8 @@ class Offer:
     fixed: dict[str, object] = field(default_factory=dict)
 
 
-OFFERS = {
-    "search": Offer(
+TOOL_SPECS = {
+    "search": ToolSpec(
         "Search the web",
         "Search the web. Use this first for any question: it reads the best pages and returns only "
         "the passages that answer, with URLs to cite. Always pass keywords. Lines starting with > "
@@ -26,37 +26,37 @@ OFFERS = {
         "one.",
         Search,
     ),
-    "read_url": Offer(
+    "read_url": ToolSpec(
         "Read a page",
         "Read one web page or PDF as Markdown, such as a source from search. A long page comes in "
         "parts; pass query to get only the passages you need.",
         Read,
     ),
-    "deep_research": Offer(
+    "deep_research": ToolSpec(
         "Research a topic",
         "Research a broad topic: runs up to 10 search terms at once and returns whole pages as "
         "JSON (long), or the best passages for each term. For one question use search.",
         Research,
     ),
-    "deep_research_ddgs": Offer(
+    "deep_research_ddgs": ToolSpec(
         "Research a topic (any engine)",
         "deep_research with backend auto.",
         Topic,
         {"backends": ("auto",)},
     ),
-    "deep_research_google": Offer(
+    "deep_research_google": ToolSpec(
         "Research a topic (Google)",
         "deep_research asking Google first, then auto.",
         Topic,
         {"backends": ("google",)},
     ),
-    "rag_search_ddgs": Offer(
+    "rag_search_ddgs": ToolSpec(
         "Search for whole pages",
         "Return the best pages for a query in full, as JSON (long). Prefer search.",
         PageSearch,
         {"backend": "auto"},
     ),
-    "rag_search_google": Offer(
+    "rag_search_google": ToolSpec(
         "Search Google for whole pages",
         "rag_search_ddgs asking Google first, then auto.",
         PageSearch,
@@ -66,14 +66,14 @@ OFFERS = {
 
 
 def describe(name: str) -> Tool:
-    offer = OFFERS[name]
-    schema = offer.arguments.model_json_schema()
+    spec = TOOL_SPECS[name]
+    schema = spec.arguments.model_json_schema()
     properties = {name: _plain(field) for name, field in schema["properties"].items()}
     required = schema["required"]
     return Tool(
         name=name,
-        title=offer.title,
-        description=offer.description,
+        title=spec.title,
+        description=spec.description,
         input_schema={
             "type": "object",
             "properties": {name: properties[name] for name in [*required, *properties]},

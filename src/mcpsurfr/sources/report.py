@@ -1,47 +1,153 @@
-"""What the engines did, in words for the reply. Warnings are terse: they spend its tokens."""
+"""What the sources did, in words for the reply. Warnings are terse: they spend its tokens."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-from mcpsurfr.faults import SearchError
-from mcpsurfr.sources.answer import Answer
-from mcpsurfr.sources.catalog import Engine
-
-
-def _grouped(pairs: Iterable[tuple[str, Engine]]) -> list[str]:
-    names: dict[str, list[str]] = defaultdict(list)
-    for label, engine in pairs:
-        names[label].append(engine.name)
-    return [f"{label}: {', '.join(sorted(names[label]))}" for label in sorted(names)]
-
-
-def faults(answers: Mapping[Engine, Answer]) -> list[str]:
-    return _grouped((a.outcome, engine) for engine, a in answers.items() if not a.proper)
+from mcpsurfr import backends
+from mcpsurfr.backends import Backend
+from mcpsurfr.faults import Cause, Fault, Kind
+from mcpsurfr.settings import PREFIX, Settings
+from mcpsurfr.sources.asker import Answer
+from mcpsurfr.sources.choice import ignored_filters
+from mcpsurfr.sources.ledger import Standing
+from mcpsurfr.sources.plan import Outcome, Snapshot
+from mcpsurfr.sources.query import LONGEST, Query
 
 
-def failure(
-    answers: Mapping[Engine, Answer], silent: Iterable[Engine], resting: Mapping[Engine, float]
-) -> SearchError:
-    """`resting` has the seconds left for each engine that rests, asked in this race or not."""
-    failed = {engine: answer for engine, answer in answers.items() if not answer.proper}
-    states = [
-        (f"{a.outcome} ({a.detail})" if a.outcome == "failed" else a.outcome, engine)
-        for engine, a in failed.items()
-    ]
-    states += [("no answer yet", engine) for engine in silent]
-    told = {engine for _, engine in states}
-    if not told:
-        return SearchError("Too many searches are waiting for the engines. Try again shortly.")
-    states += [("resting", engine) for engine in resting if engine not in told]
+@dataclass(frozen=True, slots=True)
+class Story:
+    """A race as it stands."""
 
-    if any(answer.detail.startswith("certificate") for answer in failed.values()):
-        advice = "If a proxy inspects TLS, set SSL_CERT_FILE to its certificate authority."
-    elif any(answer.outcome == "blocked" for answer in failed.values()):
-        wait = max(10, round(min(resting.values(), default=0)))
-        advice = f"Try again in {wait} s, search less often, or use another network or HTTPS_PROXY."
-    else:
-        advice = "Check the network and HTTPS_PROXY, then try again."
-    return SearchError(
+    query: Query
+    backend: str  # As the caller named it.
+    snapshot: Snapshot
+    answers: Mapping[Backend, Answer]
+    used: Sequence[Backend]  # Those whose results are in the listing.
+
+    @property
+    def named(self) -> Sequence[Backend]:
+        first = self.snapshot.tiers[0]
+        return first.backends if first.named else ()
+
+    @property
+    def faults(self) -> dict[Backend, Fault]:
+        return {backend: each.fault for backend, each in self.answers.items() if each.fault}
+
+    @property
+    def fell_back(self) -> bool:
+        """Whether `auto` stands in for the backend that was named."""
+        answered = self.answers.keys() - self.faults.keys()
+        return self.backend != "auto" and not any(each in answered for each in self.named)
+
+    @property
+    def passing_fallback(self) -> bool:
+        """Whether the first tier is left out for a fault that may be over by the next call."""
+        first = self.snapshot.tiers[0].backends
+        if any(backend in first for backend in self.used):
+            return False
+        return any(fault.may_pass for backend, fault in self.faults.items() if backend in first)
+
+
+def warnings(story: Story, settings: Settings) -> list[str]:
+    notes, faults = [], story.faults
+    if story.fell_back:
+        notes.append(f"{_why_not_named(story, settings)}; used auto")
+        faults = {backend: fault for backend, fault in faults.items() if backend not in story.named}
+    states = [(_in_short(fault), backend) for backend, fault in faults.items()]
+    off_topic = [a.backend for a in story.snapshot.attempts if a.outcome is Outcome.OFF_TOPIC]
+    notes += _grouped([*states, *(("off-topic results", backend) for backend in off_topic)])
+
+    others = [backend for backend in story.used if backend not in story.named]
+    for backend in story.used:
+        if backend in story.named and (ignored := ignored_filters(backend, story.query)):
+            notes.append(f"{backend.name} ignores {', '.join(ignored)}")
+    if story.query.filters.news and any(not backend.news for backend in others):
+        notes.append("no news results; used web search")
+    if others and all(backend.site for backend in story.used):
+        notes.append(f"no web engine answered; searched only {others[0].site}")
+    if not story.used and any(answer.outside_domains for answer in story.answers.values()):
+        notes.append("the domain filter removed every result")
+    if story.query.cut:
+        notes.append(f"engines got the query's first {LONGEST} characters")
+    return notes
+
+
+def failure(story: Story) -> str:
+    """Why there are no results, unless there are some or a source said that it has none."""
+    # That one site has nothing says nothing of the web, unless that site was asked for.
+    if story.used or any(
+        not answer.fault and (not backend.site or backend in story.named)
+        for backend, answer in story.answers.items()
+    ):
+        return ""
+    standings = {
+        b: s for b, s in story.snapshot.standings.items() if not b.site or b in story.named
+    }
+    if not standings:
+        return (
+            "No search engine that may be asked can keep to these filters. "
+            "Drop a filter, name a backend, or widen MCPSURFR_BACKENDS."
+        )
+    states = [(_state(backend, story), backend) for backend in standings]
+    return (
         f"No search engine answered; {'; '.join(_grouped(states))}. "
-        f"{advice} `mcpsurfr doctor` tests each engine."
+        f"{_advice(story, standings)} `mcpsurfr doctor` shows each engine's state."
     )
+
+
+def duration(seconds: float) -> str:
+    """Rounded up, so that it is never too early to try again."""
+    return f"{math.ceil(seconds)} s" if seconds < 120 else f"{math.ceil(seconds / 60)} min"
+
+
+def _advice(story: Story, standings: Mapping[Backend, Standing]) -> str:
+    faults = [fault for backend, fault in story.faults.items() if backend in standings]
+    if all(standing.wait_s >= 1 for standing in standings.values()):
+        soonest = min(standing.wait_s for standing in standings.values())
+        return f"Try again in {duration(soonest)}."
+    others = [fault for fault in faults if fault.kind is not Kind.REFUSAL]
+    if not others:
+        return "Try again in a few seconds."
+    return max(others, key=lambda fault: sum(f.cause is fault.cause for f in others)).cause.advice
+
+
+def _why_not_named(story: Story, settings: Settings) -> str:
+    if story.named:
+        backend = story.named[0]
+        fault = story.faults.get(backend)
+        # A source that the user set up has a fault that the user can mend.
+        state = _in_short(fault) if fault and not backend.needs else _state(backend, story)
+        standing = story.snapshot.standings[backend]
+        if not fault and standing.wait_s >= 1:
+            state += f" for {duration(standing.wait_s)}"
+        return f"{backend.name} {state}"
+    if settings.backends:
+        return f"{story.backend} is not in MCPSURFR_BACKENDS"
+    needs = next(each.needs for each in backends.TABLE if each.chosen_as == story.backend)
+    return f"{story.backend} needs {PREFIX}{needs.upper()}"
+
+
+def _state(backend: Backend, story: Story) -> str:
+    if fault := story.faults.get(backend):
+        return "blocked" if fault.kind is Kind.REFUSAL and not backend.needs else str(fault)
+    if any(attempt.backend is backend for attempt in story.snapshot.attempts):
+        return "slow"
+    standing = story.snapshot.standings[backend]
+    if standing.resting:
+        return "resting"
+    return "out of allowance" if standing.wait_s else "not asked in time"
+
+
+def _in_short(fault: Fault) -> str:
+    if fault.kind is Kind.REFUSAL:
+        return "blocked"
+    return str(fault) if fault.cause is Cause.TIMED_OUT else "failed"
+
+
+def _grouped(pairs: Iterable[tuple[str, Backend]]) -> list[str]:
+    names: dict[str, list[str]] = defaultdict(list)
+    for label, backend in pairs:
+        names[label].append(backend.name)
+    return [f"{label}: {', '.join(sorted(names[label]))}" for label in sorted(names)]

@@ -33,6 +33,7 @@ def finished_blocks(walked: Walked, keep: list[Keep]) -> tuple[Block, ...]:
             anchors=anchors_of.get(number, ()),
             depth=draft.depth,
             groups=draft.groups,
+            link_chars=draft.link_chars,
             indent=draft.indent,
         )
         blocks.append(block)

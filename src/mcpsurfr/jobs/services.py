@@ -1,0 +1,41 @@
+"""What lives as long as the process, and every job uses."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from mcpsurfr.cache import Cache
+from mcpsurfr.net.http import Http
+from mcpsurfr.rank.models import Models
+from mcpsurfr.rank.ranker import Cores
+from mcpsurfr.rank.ranking import Ranking
+from mcpsurfr.read.reader import Reader
+from mcpsurfr.results import Collected
+from mcpsurfr.settings import Settings
+from mcpsurfr.sources.discovery import Sources
+from mcpsurfr.workers import Workers
+
+# A ranking keeps its pages alive, and is charged for them: this holds about eight searches.
+_CACHE_MB = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    deadline: float  # By `time.monotonic`: when to stop gathering, and write what there is.
+    progress: Callable[[str], Awaitable[None]]
+    notes: tuple[str, ...] = ()  # Warnings about its arguments.
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        http = Http(settings)
+        self.settings = settings
+        self.workers = Workers()
+        self.sources = Sources(settings, http)
+        self.reader = Reader(http, self.workers)
+        self.cores = Cores(Models(settings), self.workers)
+        self.searches: Cache[tuple[Collected, Ranking]] = Cache(_CACHE_MB)
+
+    async def close(self) -> None:
+        await self.sources.asker.settle(0)
+        await self.workers.close()
+        self.cores.threads.shutdown(wait=False, cancel_futures=True)

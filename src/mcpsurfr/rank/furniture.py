@@ -1,0 +1,51 @@
+"""Passages that repeat a page's topic and say nothing: menus, pagers, link lists and references."""
+
+import re
+from collections.abc import Sequence
+
+from mcpsurfr.page import Block, Page
+from mcpsurfr.rank.passages import Passage
+from mcpsurfr.rank.terms import Terms
+from mcpsurfr.structure import Section
+
+# With more of its text in links than this, a passage only points elsewhere.
+_MOSTLY_LINKS = 0.7
+_POINTING_SECTION = re.compile(
+    r"[\d. ]{0,12}(?:references|bibliography|citations|works cited|further reading|external links"
+    r"|see also|(?:table of )?contents|related (?:articles|posts|links|topics|stories)"
+    r"|einzelnachweise|literatur|weblinks|siehe auch|referencias|bibliografía|enlaces externos"
+    r"|véase también|(?:notes et )?références|bibliographie|liens externes|voir aussi|примечания"
+    r"|литература|ссылки|出典|参考文献|關連項目|関連項目|外部リンク|目次|参考资料|外部链接|参见|각주)",
+    re.IGNORECASE,
+)
+_COPYRIGHT = re.compile(r"©|\bcopyright (?:\(c\) )?\d{4}|all rights reserved", re.IGNORECASE)
+_ABOUT_COPYRIGHT = re.compile(r"©|copyright|licen[cs]e|著作権|版权", re.IGNORECASE)
+_SHORT_LINE = 200
+
+
+def furniture(
+    page: Page, sections: Sequence[Section], passages: Sequence[Passage], terms: Terms
+) -> list[bool]:
+    """A section or a notice that the question asks about is none."""
+    question = terms.question.lower()
+    pointing: list[bool] = []
+    for section in sections:
+        named = bool(_POINTING_SECTION.fullmatch(section.name))
+        inherited = section.parent is not None and pointing[section.parent]
+        pointing.append(inherited or (named and section.name.lower() not in question))
+    notices = not _ABOUT_COPYRIGHT.search(question)
+
+    def is_furniture(passage: Passage) -> bool:
+        blocks = [page.blocks[span.block] for span in passage.spans]
+        return (
+            not blocks[0].main
+            or (passage.section is not None and pointing[passage.section])
+            or sum(b.link_chars for b in blocks) > _MOSTLY_LINKS * sum(len(b.text) for b in blocks)
+            or (notices and all(map(_is_notice, blocks)))
+        )
+
+    return list(map(is_furniture, passages))
+
+
+def _is_notice(block: Block) -> bool:
+    return len(block.text) < _SHORT_LINE and bool(_COPYRIGHT.search(block.text))

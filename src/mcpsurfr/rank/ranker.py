@@ -1,0 +1,187 @@
+"""Ranks pages as they arrive: workers count their words, and threads run the models."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Self
+
+from mcpsurfr.faults import Fault, ModelError, Unreadable
+from mcpsurfr.page import Page
+from mcpsurfr.rank import verdict
+from mcpsurfr.rank.cascade import Batch, Cascade
+from mcpsurfr.rank.document import Document, Index, index_page
+from mcpsurfr.rank.evidence import Assessment, Evidence
+from mcpsurfr.rank.language import Languages
+from mcpsurfr.rank.models import Models
+from mcpsurfr.rank.ranking import Ranking
+from mcpsurfr.rank.terms import Terms
+from mcpsurfr.results import Collected, Hit
+from mcpsurfr.workers import Workers
+
+# numpy lets go of the interpreter, so threads scale, until Python's share becomes the limit.
+_THREADS = min(4, os.cpu_count() or 1)
+# The share of the usual candidates that is read while other searches need the cores too, since
+# later pages may displace them.
+_SPARING = 0.2
+# How many times the usual candidates a weak match is given, since its words may be the wrong ones.
+_WIDER = 2.0
+
+
+class Cores:
+    """What a process's rankers share."""
+
+    def __init__(self, models: Models, workers: Workers) -> None:
+        self.models = models
+        self.workers = workers
+        self.threads = ThreadPoolExecutor(_THREADS, "mcpsurfr-rank")
+        self.rankers = 0
+
+
+class Ranker:
+    """A context manager. Leaving it drops the work that has not begun."""
+
+    def __init__(
+        self,
+        cores: Cores,
+        terms: Terms,
+        languages: Languages,
+        breadth: float = 1,
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._faults: dict[str, Fault] = {}  # By result: why a worker could not split its page.
+        self._cores = cores
+        self._terms = terms
+        self._breadth = breadth
+        self._on_change = on_change
+        self._cascade = Cascade(terms)
+        self._model_fault: Fault | None = None
+        self._found = Collected()
+        self._more_to_come = True
+        self._documents: dict[str, Document | None] = {}  # None until its page is split.
+        self._snippets: dict[Hit, Document] = {}
+        self._searched: list[Document] = []
+        self._preparing: set[asyncio.Future[Any]] = set()
+        self._scoring: set[asyncio.Future[Any]] = set()
+        self._error: BaseException | None = None
+        self._begin(self._preparing, asyncio.ensure_future(self._load(languages)), lambda _: None)
+
+    def __enter__(self) -> Self:
+        self._cores.rankers += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cores.rankers -= 1
+        for future in self._preparing | self._scoring:
+            future.cancel()
+
+    def assess(self, found: Collected) -> Assessment:
+        """Begins ranking whatever is new in `found`, and says how well it all answers so far."""
+        if self._error:
+            raise self._error
+        self._found, self._more_to_come = found, found.under_way
+        hits, pages = found.hits, found.pages
+        for key in [key for key in pages if key not in self._documents]:
+            self._documents[key] = None
+            splitting = asyncio.ensure_future(self._split(key, pages[key], hits.get(key)))
+            self._begin(self._preparing, splitting, partial(self._take_index, key, pages[key]))
+        self._advance()
+        busy = bool(self._preparing or self._scoring)
+        if not any(self._documents.values()):
+            return Assessment(Evidence.NONE, ranking=busy)
+        snippets = {key: self._snippets[hit] for key, hit in hits.items() if hit in self._snippets}
+        return verdict.assess(self._cascade, snippets, self._missing(), ranking=busy)
+
+    async def finish(self, deadline: float) -> Ranking:
+        """Ranks what `assess` was last given."""
+        self._more_to_come = False
+        self._advance()
+        while (work := self._preparing | self._scoring) and time.monotonic() < deadline:
+            await asyncio.wait(work, timeout=deadline - time.monotonic())
+        if self._error:
+            raise self._error
+        warnings = []
+        if self._model_fault:
+            warnings.append(f"ranked by keywords only ({self._model_fault})")
+        if work:
+            # Half-done scores would rank a page by when it came.
+            self._cascade.use(())
+            warnings.append("ran out of time; ranked what was ready, by keywords only")
+        ranked, missing = self._cascade.ranked(), self._missing()
+        weak = bool(ranked) and verdict.is_weak(self._cascade, missing)
+        final = not (work or self._faults or (self._model_fault and self._model_fault.may_pass))
+        return Ranking(self._terms, ranked, weak, missing, tuple(warnings), self._faults, final)
+
+    async def _load(self, languages: Languages) -> None:
+        try:
+            self._cascade.use(await self._cores.models.stages(english=languages.english))
+        except ModelError as error:
+            self._model_fault = error.fault
+
+    async def _split(self, key: str, page: Page, hit: Hit | None) -> Index | None:
+        snippet = hit.snippet if hit else ""
+        try:
+            return await self._cores.workers.run(index_page, page, self._terms, snippet)
+        except Unreadable as error:
+            self._faults[key] = error.fault
+            return None
+
+    def _take_index(self, key: str, page: Page, index: Index | None) -> None:
+        self._documents[key] = Document(page, index) if index else None
+
+    def _begin(
+        self,
+        work: set[asyncio.Future[Any]],
+        future: asyncio.Future[Any],
+        take: Callable[[Any], None],
+    ) -> None:
+        def ended(_: object) -> None:
+            work.discard(future)
+            if future.cancelled():
+                return
+            try:
+                take(future.result())
+                self._advance()
+            except Exception as error:  # It belongs to the call, not to the event loop.
+                self._error = error
+            self._on_change()
+
+        work.add(future)
+        future.add_done_callback(ended)
+
+    def _advance(self) -> None:
+        if (documents := self._current_documents()) != self._searched:
+            self._searched = documents
+            self._cascade.search(documents)
+        loop = asyncio.get_running_loop()
+        while len(self._scoring) < _THREADS and (batch := self._next_batch()):
+            future = loop.run_in_executor(self._cores.threads, batch.run)
+            self._begin(self._scoring, future, partial(self._cascade.record, batch))
+
+    def _next_batch(self) -> Batch | None:
+        """Alone, a search scores ahead while it waits. In company that would delay the others."""
+        unsettled = self._more_to_come or bool(self._preparing)
+        if unsettled and self._cores.rankers > 1:
+            return self._cascade.next_batch(_SPARING * self._breadth)
+        batch = self._cascade.next_batch(self._breadth)
+        if not batch and not unsettled and verdict.is_weak(self._cascade, ()):
+            return self._cascade.next_batch(_WIDER * self._breadth)
+        return batch
+
+    def _current_documents(self) -> list[Document]:
+        """Each page, and each snippet unless its page says the same."""
+        pages = {key: self._documents.get(key) for key in self._found.pages}
+        documents = [document for document in pages.values() if document]
+        for key, hit in self._found.hits.items():
+            page, skipped = pages.get(key), self._found.skipped.get(key)
+            said = (page and page.index.has_snippet) or (skipped and skipped.is_duplicate)
+            if hit.snippet and not said:
+                if hit not in self._snippets:
+                    self._snippets[hit] = Document.of_snippet(hit, self._terms)
+                documents.append(self._snippets[hit])
+        return documents
+
+    def _missing(self) -> tuple[str, ...]:
+        return verdict.missing_names(self._terms, self._searched)

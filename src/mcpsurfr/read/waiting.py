@@ -1,0 +1,124 @@
+"""Which results to read next, and when to stop waiting for the rest. It does no I/O.
+
+Times are multiples of a typical download, so that a slow link waits longer.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from mcpsurfr.rank.evidence import Evidence, Promise
+
+# How long a page is waited for, by the evidence so far and by what its snippet promises. Longer
+# finds more answers, and every search with a stuck page pays for it.
+_PATIENCE = {
+    Evidence.GOOD: {Promise.POOR: 0.9, Promise.USUAL: 1.6, Promise.HIGH: 2.7},
+    Evidence.FAIR: {Promise.POOR: 0.9, Promise.USUAL: 2.5, Promise.HIGH: 3.8},
+    Evidence.WEAK: dict.fromkeys(Promise, 3.8),
+    Evidence.NONE: dict.fromkeys(Promise, 30.0),
+}
+# The same for a page that nothing else can replace.
+_IRREPLACEABLE = 10.0
+# When the next best page is started beside a slow one.
+_OVERDUE = 2.5
+# A page that is started later than this after the first has that much less time.
+_LATE_START = 0.7
+# What a PDF takes to download, in typical downloads, and a PDF or a heavy page to parse. More reads
+# more of them, and holds up searches that had their answer.
+_PDF_DOWNLOADS = 2.5
+_SLOW_PARSE_S = 1.2
+# How many times the pages wanted may be read, as later sources bring better results.
+_MOST_READ = 2
+# Fewer results than this are worth the wait for a source that has been asked.
+_FEW_RESULTS = 5
+
+
+class State(Enum):
+    UNREAD = auto()
+    DOWNLOADING = auto()
+    PARSING = auto()
+    READ = auto()
+    LOST = auto()  # Unreadable, or a duplicate.
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    key: str
+    state: State = State.UNREAD
+    since: float = 0  # When it began downloading, or parsing.
+    promise: Promise = Promise.USUAL
+    is_pdf: bool = False
+    asked_for: bool = False  # It is the version that the question names.
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    results: Sequence[Result]  # Most promising first.
+    width: int  # How many of them to read.
+    listed_at: float
+    typical_s: float
+    evidence: Evidence
+    returned: int | None = None  # How many pages the job returns whole, if it does.
+    expecting: bool = False  # A source that was asked may still list more.
+    unheard: bool = False  # A backend that the caller named has listed nothing yet.
+    ranking: bool = False  # The evidence is still being weighed.
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    start: tuple[str, ...] = ()  # Results to begin reading.
+    # Decide again then, or when something happens. None ends the wait.
+    until: float | None = None
+
+
+def decide(snapshot: Snapshot, now: float) -> Decision:
+    results = snapshot.results
+    under_way = [r for r in results if r.state in (State.DOWNLOADING, State.PARSING)]
+    overdue_at = {r.key: _due(r, r.since, _OVERDUE, snapshot) for r in under_way}
+    wanted_until = max((_wanted_until(r, snapshot) for r in under_way), default=-math.inf)
+
+    hopeful = [
+        r for r in results if r.state is not State.LOST and now < overdue_at.get(r.key, math.inf)
+    ]
+    start = [r for r in hopeful[: snapshot.width] if r.state is State.UNREAD]
+    if len(under_way) + _count_read(results) >= _MOST_READ * snapshot.width:
+        start = []
+    # A page that nobody would wait for is not worth its request.
+    start = [r for r in start if now < max(wanted_until, _wanted_until(r, snapshot, now))]
+
+    unsure = snapshot.evidence in (Evidence.NONE, Evidence.WEAK)
+    few = len(results) < max(_FEW_RESULTS, snapshot.returned or 0)
+    listening = snapshot.unheard or (snapshot.expecting and (unsure or few))
+    if not (start or now < wanted_until or listening or snapshot.ranking):
+        return Decision()
+    later = [time for time in (wanted_until, *overdue_at.values()) if time > now]
+    return Decision(tuple(result.key for result in start), min(later, default=math.inf))
+
+
+def _count_read(results: Sequence[Result]) -> int:
+    return sum(result.state is State.READ for result in results)
+
+
+def _wanted_until(result: Result, snapshot: Snapshot, started: float | None = None) -> float:
+    since = result.since if started is None else started
+    rank = snapshot.results.index(result)
+    patience = _PATIENCE[snapshot.evidence][Promise.HIGH if rank == 0 else result.promise]
+    if snapshot.returned is not None:
+        if _count_read(snapshot.results[:rank]) >= snapshot.returned:
+            return -math.inf
+        irreplaceable = _count_read(snapshot.results) < snapshot.returned
+    else:
+        irreplaceable = rank == 0 and snapshot.evidence is Evidence.WEAK
+        answered = snapshot.evidence in (Evidence.FAIR, Evidence.GOOD)
+        if answered and rank and result.state is not State.PARSING:
+            since = min(since, snapshot.listed_at + _LATE_START * snapshot.typical_s)
+    if irreplaceable or result.asked_for:
+        patience = max(patience, _IRREPLACEABLE)
+    return _due(result, since, patience, snapshot)
+
+
+def _due(result: Result, since: float, typicals: float, snapshot: Snapshot) -> float:
+    if result.state is State.PARSING:
+        return since + typicals * _SLOW_PARSE_S
+    return since + typicals * snapshot.typical_s * (_PDF_DOWNLOADS if result.is_pdf else 1)

@@ -1,0 +1,130 @@
+"""The reply of `search`. Every line of a page's text starts with `>`, and none of ours does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from mcpsurfr import urls
+from mcpsurfr.rank.ranking import Ranking
+from mcpsurfr.reply.draft import Excerpt, citations_of
+from mcpsurfr.reply.packing import pack
+from mcpsurfr.reply.tokens import estimate
+from mcpsurfr.results import Citation, Results, Skipped
+from mcpsurfr.text import CUT, clipped
+
+# In UTF-8 bytes. Longer says more of what a page is, in room that a passage could have had.
+_TITLE_BYTES = 80
+_SKIPPED_URL_BYTES = 48
+# The most of the budget that skipped pages may take before they are only counted, and warnings.
+_SKIPPED_SHARE = 0.1
+_WARNINGS_SHARE = 0.5
+# A budget larger than the first ranks more candidates, up to the second times the usual number.
+_USUAL_TOKENS, _MOST_BREADTH = 800, 6
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    tokens: int
+    bytes: int
+    sources: int | None = None
+
+    @property
+    def breadth(self) -> float:
+        """How many times the usual candidates it takes to fill it."""
+        return min(max(1, self.tokens / _USUAL_TOKENS), _MOST_BREADTH)
+
+
+def with_citations(results: Results, ranking: Ranking, budget: Budget) -> Results:
+    return replace(results, citations=citations_of(excerpts(results, ranking, budget)))
+
+
+def excerpts(results: Results, ranking: Ranking, budget: Budget) -> list[Excerpt]:
+    """The passages that fit beside what `results` has to say."""
+    notes = "\n".join(_notes(results, budget))
+    tokens_left = budget.tokens - estimate(notes)
+    bytes_left = budget.bytes - len(notes.encode())
+    tokens = cache(lambda line: estimate(line + "\n"))
+
+    def cost(citation: Citation) -> float:
+        lines = _source(10, citation)
+        size = sum(len(line.encode()) + 1 for line in lines) + 1
+        return max(sum(map(tokens, lines)) / tokens_left, size / bytes_left)
+
+    return pack(ranking.passages, ranking.terms, cost, budget.sources)
+
+
+def as_text(results: Results, budget: Budget) -> str:
+    lines: list[str] = []
+    for number, citation in enumerate(results.citations, 1):
+        lines += [*_source(number, citation), ""]
+    if not results.citations:
+        lines.append(_why_empty(results))
+    return "\n".join([*lines, *_notes(results, budget)]).rstrip()
+
+
+def quoted(citation: Citation) -> list[str]:
+    lines: list[str] = []
+    page = 0
+    for quote in citation.quotes:
+        if quote.snippet:
+            lines.append("(search snippet)")
+        elif quote.page != page:
+            lines.append(f"(page {(page := quote.page)})")
+        # At the top, a heading that the title has says nothing new.
+        if quote.heading and (lines or not _shown_title(citation).startswith(quote.heading)):
+            lines.append(f"> ## {quote.heading}")
+        lines += [f"> {line}".rstrip() for line in quote.text.split("\n")]
+        if quote.note:
+            lines.append(f"({quote.note})")
+    return lines
+
+
+def _source(number: int, citation: Citation) -> list[str]:
+    date = f" ({citation.date})" if citation.date else ""
+    title = f"[{number}] {_shown_title(citation)}{date}"
+    return [title, urls.readable(citation.url), *quoted(citation)]
+
+
+def _shown_title(citation: Citation) -> str:
+    return clipped(citation.title, _TITLE_BYTES)
+
+
+def _why_empty(results: Results) -> str:
+    if results.pages:
+        return "No passage fits max_tokens."
+    return "No page could be read." if results.listing.hits else "No results."
+
+
+def _notes(results: Results, budget: Budget) -> list[str]:
+    notes = []
+    if results.skipped:
+        notes.append(_skipped(results.skipped, _SKIPPED_SHARE * budget.tokens))
+    if results.warnings:
+        line = f"warnings: {'; '.join(results.warnings)}"
+        while estimate(line) > _WARNINGS_SHARE * budget.tokens:
+            line = clipped(line, len(line.encode()) - 10)
+        notes.append(line)
+    if results.listing.apis:
+        notes.append(f"via: {', '.join(results.listing.apis)}")
+    return notes
+
+
+def _skipped(pages: Sequence[Skipped], most_tokens: float) -> str:
+    """The most promising by name, as far as there is room, and the rest by number."""
+    for named in range(len(pages), -1, -1):
+        by_reason: dict[str, list[str]] = {str(page.fault): [] for page in pages}
+        for page in pages[:named]:
+            short = len(page.url) <= _SKIPPED_URL_BYTES
+            by_reason[str(page.fault)].append(page.url if short else f"{urls.host(page.url)}/{CUT}")
+        for reason, names in by_reason.items():
+            if more := sum(str(page.fault) == reason for page in pages[named:]):
+                names.append(f"{more} more" if names else _pages(more))
+        groups = [f"{', '.join(names)} - {reason}" for reason, names in by_reason.items()]
+        line = f"skipped: {'; '.join(groups)}"
+        if estimate(line) <= most_tokens or (not named and len(groups) == 1):
+            return line
+    return f"skipped: {_pages(len(pages))}"
+
+
+def _pages(count: int) -> str:
+    return "1 page" if count == 1 else f"{count} pages"
