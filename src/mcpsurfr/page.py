@@ -5,6 +5,8 @@ from typing import Literal
 
 # A page is cut after this many blocks: a 10 MB table fits, a million one-letter lines do not.
 MAX_BLOCKS = 200_000
+# No PDF gets a longer allowance, so that its reader stops before a worker's own limit ends it.
+MAX_PDF_SECONDS = 20.0
 
 
 class Redirected(Exception):
@@ -25,6 +27,10 @@ class Download:
     broken_off: bool = False  # It is truncated by a fault that may pass, and not by its size.
     content_only: bool = False  # From a site's API: there is no furniture to look for.
     clutter: str = ""  # A CSS selector for what this site's pages are better without.
+    first_page: int = 1  # A PDF is read from this page on, until either limit below is reached.
+    # The defaults suit a search: higher reads further into a book, and makes the search wait.
+    most_pages: int = 500
+    seconds: float = 3.0  # One page is read however short this is.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +76,13 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
+class Bookmark:
+    name: str
+    level: int  # From 1.
+    page: int  # From 1.
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     url: str
     title: str
@@ -78,3 +91,8 @@ class Page:
     canonical: str = ""
     truncated: bool = False
     links: tuple[Link, ...] = field(default=(), repr=False)  # Those of its menus too.
+    page_count: int = 0  # Of a PDF.
+    last_page: int = 0  # The last one that was read. `truncated` is set if more follow.
+    bookmarks: tuple[Bookmark, ...] = field(default=(), repr=False)  # Of the whole PDF.
+    # Text that is known to be missing, and where, in our own words: "page 3 has no text layer".
+    gaps: tuple[str, ...] = ()

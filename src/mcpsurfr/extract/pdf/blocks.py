@@ -23,11 +23,11 @@ _BROKEN_WORD = re.compile(rf"(\w{{0,40}}){BROKEN}\n?(\w{{0,40}})")
 _MARKER = re.compile(r"(?:[•◦▪■●‣\uf0a7\uf0b7] ?|[-–*] |(\d{1,3}[.)]) )(?=\S)")
 
 
-def blocks_of(pages: list[list[Line]]) -> Iterator[Block]:
-    return _with_structure(_blocks(pages))
+def blocks_of(pages: list[list[Line]], first_page: int) -> Iterator[Block]:
+    return _with_structure(_blocks(pages, first_page))
 
 
-def _blocks(pages: list[list[Line]]) -> Iterator[Block]:
+def _blocks(pages: list[list[Line]], first_page: int) -> Iterator[Block]:
     sizes: Counter[float] = Counter()
     for lines in pages:
         for line in lines:
@@ -35,7 +35,7 @@ def _blocks(pages: list[list[Line]]) -> Iterator[Block]:
     body = sizes.most_common(1)[0][0]
     compounds = {word.lower() for lines in pages for line in lines for word in _compounds(line)}
     edges = Counter(_shape(line) for lines in pages for line in {*lines[:1], *lines[-1:]})
-    for number, lines in enumerate(pages, 1):
+    for number, lines in enumerate(pages, first_page):
         for group in _paragraphs(lines):
             line = group[0]
             running = (

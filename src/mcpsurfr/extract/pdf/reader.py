@@ -1,6 +1,7 @@
 """A PDF download as a page."""
 
 import ctypes
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -14,14 +15,15 @@ from mcpsurfr.extract.links import MAX_LINKS, MAX_URL, Resolver
 from mcpsurfr.extract.pdf.blocks import blocks_of
 from mcpsurfr.extract.pdf.lines import Line, lines_of
 from mcpsurfr.faults import Cause, Unreadable
-from mcpsurfr.page import MAX_BLOCKS, Download, Page
+from mcpsurfr.page import MAX_BLOCKS, MAX_PDF_SECONDS, Bookmark, Download, Page
 from mcpsurfr.text import one_line
 
-# More reads further into a book, and takes longer.
-MAX_PAGES = 500
+# More than the largest manuals have. Higher lets a file fill the page cache with them.
+MAX_BOOKMARKS = 10_000
 
 
 def read_pdf(download: Download) -> Page:
+    deadline = time.monotonic() + min(download.seconds, MAX_PDF_SECONDS)
     try:
         document = pdfium.PdfDocument(download.body)
     except pdfium.PdfiumError as error:
@@ -30,12 +32,21 @@ def read_pdf(download: Download) -> Page:
     with closing(document):
         count = len(document)
         references: list[tuple[str, str]] = []
-        read = [_page_lines(document, n, references) for n in range(min(count, MAX_PAGES))]
+        first = max(download.first_page, 1)
+        if first > count:
+            raise Unreadable(Cause.PAST_LAST_PAGE, count)
+        bookmarks = tuple(islice(_bookmarks(document), MAX_BOOKMARKS))
+        read = []
+        for number in range(first, count + 1):
+            read.append(_page_lines(document, number - 1, references))
+            if len(read) >= download.most_pages or time.monotonic() > deadline:
+                break
+        last = first + len(read) - 1
         title, created = (_metadata(document, key) for key in ("Title", "CreationDate"))
     pages = [lines or [] for lines in read]
     if not any(pages):
         raise Unreadable(Cause.BROKEN_FILE if None in read else Cause.SCANNED, "PDF")
-    found = blocks_of(pages)
+    found = blocks_of(pages, first)
     blocks = tuple(islice(found, MAX_BLOCKS))
     if not any(block.main for block in blocks):
         blocks = tuple(replace(block, main=True) for block in blocks)
@@ -44,9 +55,20 @@ def read_pdf(download: Download) -> Page:
         title or next((block.text for block in blocks[:5] if block.kind == "heading"), ""),
         blocks,
         date=iso_date(created.removeprefix("D:")[:8]),
-        truncated=download.truncated or count > MAX_PAGES or None in read or any(found),
+        truncated=download.truncated or last < count or None in read or any(found),
         links=Resolver(download.url).links(references),
+        page_count=count,
+        last_page=last,
+        bookmarks=bookmarks,
     )
+
+
+def _bookmarks(document: pdfium.PdfDocument) -> Iterator[Bookmark]:
+    for bookmark in document.get_toc():
+        destination = bookmark.get_dest()
+        index = destination.get_index() if destination else None
+        if index is not None:
+            yield Bookmark(one_line(bookmark.get_title()), bookmark.level + 1, index + 1)
 
 
 def _metadata(document: pdfium.PdfDocument, key: str) -> str:
