@@ -48,6 +48,7 @@ def _keep_names_with_their_text(walked: Walked, keep: list[Keep]) -> None:
     next_kept = {Keep.DOUBTFUL: len(drafts), Keep.MAIN: len(drafts)}
     next_heading = [len(drafts)] * 7
     term_ends: dict[int, int] = {}
+    first_main = keep.index(Keep.MAIN) if Keep.MAIN in keep else 0
     for number in reversed(range(len(drafts))):
         draft = drafts[number]
         end = number
@@ -58,8 +59,10 @@ def _keep_names_with_their_text(walked: Walked, keep: list[Keep]) -> None:
             end = term_ends[number] = _description_end(walked, number, term_ends)
         elif draft.kind == "item" and " " not in draft.text.lstrip():
             end = number + 2
+        # Above all the content, this is the site's name or the title, which the page has anyway.
+        most = Keep.DOUBTFUL if draft.level == 1 and number < first_main else Keep.MAIN
         for choice, position in next_kept.items():
-            if position < end and keep[number] < choice:
+            if position < end and keep[number] < choice <= most:
                 keep[number] = choice
             if keep[number] >= choice:
                 next_kept[choice] = number
