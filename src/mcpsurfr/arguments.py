@@ -207,9 +207,18 @@ class Research(Topic, _Filtered):
 class Read(Arguments):
     url: Annotated[str, AfterValidator(urls.parse)]
     query: Text | SkipJsonSchema[None] = Field(None, description="Return only what answers this")
-    offset: Annotated[int, _whole(0, 10**9)] = Field(0, description="From the previous part")
+    follow: Switch = Field(False, description="With query: also search linked pages of the site")
+    outline: Switch = Field(False, description="List sections and anchors")
+    max_tokens: Annotated[int, _whole(MIN_TOKENS, MAX_TOKENS)] | SkipJsonSchema[None] = None
+    offset: Annotated[int, _whole(0, 10**9)] = 0
 
     @property
     def notes(self) -> tuple[str, ...]:
-        unused = ("offset ignored: a query searches the whole page",)
-        return super().notes + (unused if self.query and self.offset else ())
+        notes = list(super().notes)
+        if self.query and self.offset:
+            notes.append("offset ignored: a query searches the whole page")
+        if self.query and self.outline:
+            notes.append("outline ignored: it takes no query")
+        if self.follow and not self.query:
+            notes.append("follow ignored: it needs a query")
+        return tuple(notes)

@@ -12,7 +12,7 @@ from mcpsurfr.arguments import DEFAULT_TOKENS, Arguments, PageSearch, Read, Sear
 from mcpsurfr.faults import SearchError
 from mcpsurfr.jobs import pages, read, research, search
 from mcpsurfr.jobs.services import Call, Services
-from mcpsurfr.reply import answer, data, part
+from mcpsurfr.reply import answer, data
 from mcpsurfr.reply.answer import Budget
 from mcpsurfr.results import Filters, Question
 from mcpsurfr.settings import Settings
@@ -122,14 +122,7 @@ class Client:
         )
 
     async def _read(self, asked: Read, call: Call) -> Reply:
-        max_bytes = self._settings.max_chars
-        page = await read.read(self.services, asked.url, call)
-        if not asked.query:
-            write = partial(part.part, max_bytes=max_bytes)
-            return Reply(await asyncio.to_thread(write, page, asked.url, asked.offset, call.notes))
-        budget = Budget(DEFAULT_TOKENS, max_bytes)
-        results = await read.search_page(self.services, page, asked.query, budget, call)
-        return Reply(answer.as_text(results, budget))
+        return Reply(await read.read(self.services, asked, call))
 
     async def _json(
         self, write: Callable[..., dict[str, Any]], *parts: object, include_urls: bool

@@ -94,6 +94,10 @@ class Cause(Enum):
     DUPLICATE = Kind.LASTING, "duplicate", "Read the page that it repeats."
     NO_ROOM = Kind.LASTING, "no room in the reply", "Call read_url, or raise MCPSURFR_MAX_CHARS."
 
+    # A link that is followed.
+    LEAVES_SITE = Kind.LASTING, "redirects to another site", "Call read_url on it."
+    ROBOTS = Kind.LASTING, "barred by robots.txt", "Call read_url on it."
+
     # A search engine or API.
     UNKNOWN_REPLY = Kind.PASSING, "unreadable reply", _UPGRADE
     REPLY_TOO_LARGE = Kind.PASSING, "reply too large", _UPGRADE

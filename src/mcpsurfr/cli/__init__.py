@@ -72,9 +72,12 @@ def _parser() -> argparse.ArgumentParser:
     search.add_argument("--news", action="store_true", help="ask the news engines")
     search.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
-    read = command("read", _read, "print a page or a PDF as Markdown")
-    read.add_argument("url")
+    read = command("read", _read, "print a page or a file as Markdown")
+    read.add_argument("url", help="with #anchor for one section, or #page=N for a PDF")
     read.add_argument("--query", help="print only the passages that answer this")
+    read.add_argument("--follow", action="store_true", help="with --query: search linked pages too")
+    read.add_argument("--outline", action="store_true", help="print its sections and their anchors")
+    read.add_argument("--max-tokens", metavar="N", help="the most to print")
     read.add_argument("--offset", metavar="N", help="where to go on, as the last part said")
 
     download = command("download", _download, "fetch the English ranking models (110 MB)")

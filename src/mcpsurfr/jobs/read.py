@@ -1,42 +1,103 @@
-"""The job of `read_url`: one page, or the passages of it that answer a query."""
+"""The job of `read_url`: part of one page, its outline, or the passages that answer a query."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
 
-from mcpsurfr import urls
+from mcpsurfr import fragments, urls
+from mcpsurfr.arguments import DEFAULT_TOKENS, Read
 from mcpsurfr.faults import Fault, SearchError
+from mcpsurfr.fragments import Selection
+from mcpsurfr.jobs import follow
 from mcpsurfr.jobs.services import Call, Services
 from mcpsurfr.page import Page
 from mcpsurfr.rank.language import Languages
 from mcpsurfr.rank.ranker import Ranker
 from mcpsurfr.rank.terms import Terms
 from mcpsurfr.read.reader import cited_as
-from mcpsurfr.reply import answer, notes
+from mcpsurfr.read.scope import Scope
+from mcpsurfr.reply import answer, gaps, notes, outline, part
 from mcpsurfr.reply.answer import Budget
-from mcpsurfr.results import Collected, Results
+from mcpsurfr.reply.header import Ceiling, Header
+from mcpsurfr.results import Collected
 
 _AFTER_A_WEAK_MATCH = "reword, or call read_url without a query"
+_UNKNOWN_ANCHOR = "no such anchor, so this is the whole page (outline=true lists its anchors)"
 
 
-async def read(services: Services, url: str, call: Call) -> Page:
+async def read(services: Services, asked: Read, call: Call) -> str:
+    page = await _page(services, asked, call)
+    selection = await asyncio.to_thread(fragments.select, page, asked.url)
+    if selection.unknown:
+        call = replace(call, notes=(_UNKNOWN_ANCHOR, *call.notes))
+    if asked.query:
+        return await _answer(services, asked, page, selection, call)
+
+    tokens = asked.max_tokens or (outline.USUAL_TOKENS if asked.outline else None)
+    ceiling = Ceiling(services.settings.max_chars, tokens)
+    header = Header(page, asked.url, call.notes, ceiling)
+    if asked.outline:
+        return await asyncio.to_thread(
+            outline.outline, page, asked.url, selection, header, asked.offset, ceiling
+        )
+    return await asyncio.to_thread(part.part, page, selection, header, asked.offset, ceiling)
+
+
+async def _page(services: Services, asked: Read, call: Call) -> Page:
     await call.progress("Reading the page")
-    with services.reader.reading(url) as reading:
+    scope = Scope(
+        first_page=fragments.page_number(asked.url),
+        whole=bool(asked.query),
+        browser=True,
+        deadline=call.deadline,
+    )
+    with services.reader.reading(asked.url, scope) as reading:
         page = await asyncio.shield(reading.outcome)
     if isinstance(page, Fault):
-        raise SearchError(f"Could not read {urls.readable(url)}: {page}.")
-    return cited_as(page, url)
+        raise SearchError(f"Could not read {urls.readable(asked.url)}: {page}.")
+    return cited_as(page, asked.url)
 
 
-async def search_page(
-    services: Services, page: Page, query: str, budget: Budget, call: Call
-) -> Results:
-    languages = Languages.of(query, [block.text for block in page.blocks if block.main])
-    terms = Terms.of(query, english=languages.results_in_english)
-    found = Collected(pages={page.url: page})
+async def _answer(
+    services: Services, asked: Read, page: Page, selection: Selection, call: Call
+) -> str:
+    assert asked.query
+    languages = Languages.of(asked.query, [block.text for block in page.blocks if block.main])
+    terms = Terms.of(asked.query, english=languages.results_in_english)
+    budget = Budget(asked.max_tokens or DEFAULT_TOKENS, services.settings.max_chars)
+    warnings = [*_coverage(page, asked.url, selection), *call.notes, *gaps.gaps_of(page)]
+    searched = _narrowed(page, selection)
     with Ranker(services.cores, terms, languages, budget.breadth) as ranker:
+        pages = [searched]
+        if asked.follow:
+            await call.progress("Following its links")
+            followed = await follow.follow(services, page, terms, call.deadline)
+            pages = [searched if each is page else each for each in followed.pages]
+            warnings += followed.notes
+        found = Collected(pages={each.url: each for each in pages})
         ranker.assess(found)
         ranking = await ranker.finish(call.deadline)
     if not ranking.passages:
         reason = next(iter(ranking.faults.values()), "too large to search in time")
         raise SearchError(f"Could not search the page: {reason}. Read it without a query.")
-    results = notes.results_of(found, ranking, _AFTER_A_WEAK_MATCH, call.notes)
-    return await asyncio.to_thread(answer.with_citations, results, ranking, budget)
+    results = notes.results_of(found, ranking, _AFTER_A_WEAK_MATCH, warnings)
+    results = await asyncio.to_thread(answer.with_citations, results, ranking, budget)
+    return answer.as_text(results, budget)
+
+
+def _narrowed(page: Page, selection: Selection) -> Page:
+    """What is to be searched. Its gaps are told in full, and so not again in brief."""
+    blocks = page.blocks
+    if selection.anchor or len(selection.blocks) < sum(block.main for block in blocks):
+        blocks = selection.headings + selection.blocks
+    return replace(page, blocks=blocks, truncated=False, gaps=(), last_page=page.page_count)
+
+
+def _coverage(page: Page, url: str, selection: Selection) -> Sequence[str]:
+    if selection.anchor:
+        return ["searched only this section; drop the #anchor for the whole page"]
+    first = fragments.page_number(url)
+    covered = f"searched pages {first}-{page.last_page} of {page.page_count}"
+    if gaps.unread_pages(page):
+        return [f"{covered}; go on with #page={page.last_page + 1}"]
+    return [covered] if page.page_count and first > 1 else []

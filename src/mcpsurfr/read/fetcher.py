@@ -28,11 +28,14 @@ class Fetcher:
         self._refusals = Refusals()
         self._rules = sites.rules()
 
-    async def get(self, url: str, *, timeout: float) -> Download:
-        """The page, or as much of it as came within `timeout` seconds. Raises `Unreadable`."""
+    async def get(self, url: str, *, timeout: float, guessed: bool = False) -> Download:
+        """The page, or as much of it as came within `timeout` seconds. Raises `Unreadable`.
+
+        Many sites answer 403 for a file that they lack, so that is no refusal if it was `guessed`.
+        """
         deadline = asyncio.get_running_loop().time() + timeout
         try:
-            redirects = _Redirects(urls.parse(url))
+            redirects = _Redirects(urls.parse(url), guessed=guessed)
         except ValueError as error:
             raise Unreadable(Cause.BAD_URL, str(error)) from None
         tried: set[sites.SiteApi] = set()
@@ -87,7 +90,7 @@ class Fetcher:
         )
         if response.failed_with(Cause.RATE_LIMITED):
             self._refusals.throttled(url, retry_after(response.headers))
-        elif response.failed_with(Cause.BLOCKED):
+        elif response.failed_with(Cause.BLOCKED) and not redirects.guessed:
             self._refusals.blocked(url)
         elif response.ok:
             self._refusals.answered(url)
@@ -97,8 +100,9 @@ class Fetcher:
 class _Redirects:
     """The redirects of one request, and the cookies that they set."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, guessed: bool = False) -> None:
         self.url = url
+        self.guessed = guessed
         self.cookies: list[bytes] = []
         self._visited = [url]
 

@@ -3,17 +3,18 @@
 import asyncio
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from mcpsurfr import urls
-from mcpsurfr.cache import Cache, size_of
+from mcpsurfr import fragments, urls
+from mcpsurfr.cache import Cache, Entry, size_of
 from mcpsurfr.faults import Cause, Fault, Kind, Unreadable
 from mcpsurfr.net.http import Http
 from mcpsurfr.net.pace import Pace
-from mcpsurfr.page import Page, Redirected
+from mcpsurfr.page import MAX_BLOCKS, Download, Page, Redirected
 from mcpsurfr.read.fetcher import Fetcher
+from mcpsurfr.read.scope import Scope
 from mcpsurfr.workers import Workers
 
 # About 200 ordinary pages. More would serve more repeats, and stay resident.
@@ -22,6 +23,11 @@ _CACHE_MB = 11
 # call's 25 s to extract it.
 _DOWNLOAD_S = 17.0
 _MOST_REFRESHES = 2
+# PDFs that were read only in part, so that reading on fetches nothing. More keeps more of them.
+_FILES_MB = 20
+# Of the time left, what reading a whole PDF may take. The rest is for ranking its passages.
+_PDF_SHARE = 0.55
+_FOR_A_SEARCH = Scope()
 # With more pages than this on their way, a download's time is our own queue's, not the network's.
 _UNCROWDED = 40
 
@@ -57,16 +63,17 @@ class Reader:
         self._workers = workers
         self._pages: Cache[Page] = Cache(_CACHE_MB)
         self._redirects: Cache[str] = Cache(1)
-        self._open: dict[str, Reading] = {}
+        self._files: Cache[Download] = Cache(_FILES_MB)
+        self._open: dict[Hashable, Reading] = {}
 
     @contextmanager
-    def reading(self, url: str) -> Iterator[Reading]:
+    def reading(self, url: str, scope: Scope = _FOR_A_SEARCH) -> Iterator[Reading]:
         """A reading that its last reader leaves unfinished is stopped."""
-        key = _address(url)
+        key = _address(url), fragments.route(url), scope
         reading = self._open.get(key)
         if not reading or reading.outcome.done():
             reading = self._open[key] = Reading()
-            reading.outcome = asyncio.create_task(self._read(url.partition("#")[0], key, reading))
+            reading.outcome = asyncio.create_task(self._read(url, scope, reading))
         reading.readers += 1
         try:
             yield reading
@@ -84,41 +91,70 @@ class Reader:
         if len(self._open) <= _UNCROWDED:
             self.pace.record(seconds)
 
-    async def _read(self, url: str, key: str, reading: Reading) -> Page | Fault:
-        redirect = self._redirects.get(key)
-        if cached := self._pages.get(redirect.value if redirect else key):
+    async def _read(self, url: str, scope: Scope, reading: Reading) -> Page | Fault:
+        asked = _address(url)
+        redirect = self._redirects.get(asked)
+        address = redirect.value if redirect else asked
+        if cached := self._cached(address, scope):
             reading.fetched_at = min(cached.fetched_at, (redirect or cached).fetched_at)
             reading.lasting = True
             return cached.value
         try:
-            page = await self._follow(url, reading)
+            if file := self._files.get(address):
+                reading.fetched_at, reading.download_s = file.fetched_at, 0
+                page = await self._parse(file.value, scope, reading)
+            else:
+                page = await self._follow(url.partition("#")[0], scope, reading)
         except Unreadable as error:
             reading.lasting = not error.fault.may_pass
             return error.fault
         if reading.lasting:
             # By the address that a reply cites, which is what `read_url` will be given.
             final = _address(page.url)
-            self._pages.put(final, page, size_of([page]), reading.fetched_at)
-            if final != key:
-                size = sys.getsizeof(key) + sys.getsizeof(final)
-                self._redirects.put(key, final, size, reading.fetched_at)
+            self._pages.put(_key(final, page, scope), page, size_of([page]), reading.fetched_at)
+            if final != asked:
+                size = sys.getsizeof(asked) + sys.getsizeof(final)
+                self._redirects.put(asked, final, size, reading.fetched_at)
         return page
 
-    async def _follow(self, url: str, reading: Reading) -> Page:
+    def _cached(self, address: str, scope: Scope) -> Entry[Page] | None:
+        if cached := self._pages.get((address, scope.first_page, scope.whole)):
+            return cached
+        cached = self._pages.get(address)
+        return cached if cached and scope.is_met_by(cached.value) else None
+
+    async def _follow(self, url: str, scope: Scope, reading: Reading) -> Page:
         for _ in range(1 + _MOST_REFRESHES):
             left = reading.started + _DOWNLOAD_S - time.monotonic()
-            download = await self._fetcher.get(url, timeout=left)
+            download = await self._fetcher.get(url, timeout=left, guessed=scope.guessed)
             reading.download_s = time.monotonic() - reading.started
             self._record(reading.download_s)
             try:
-                page = await self._workers.parse(download)
+                return await self._parse(download, scope, reading)
             except Redirected as redirect:
                 url, reading.download_s = redirect.url, None
             except Unreadable as error:
                 if error.fault.kind is Kind.REFUSAL:
                     self._fetcher.refused(download.url)
                 raise
-            else:
-                reading.lasting = not download.broken_off
-                return replace(page, url=page.url.partition("#")[0])
         raise Unreadable(Cause.REDIRECT_LOOP)
+
+    async def _parse(self, download: Download, scope: Scope, reading: Reading) -> Page:
+        wanted = replace(download, first_page=scope.first_page)
+        if scope.whole:
+            seconds = _PDF_SHARE * (scope.deadline - time.monotonic())
+            wanted = replace(wanted, most_pages=MAX_BLOCKS, seconds=seconds)
+        page = await self._workers.parse(wanted)
+        page = replace(page, url=page.url.partition("#")[0], gaps=page.gaps + download.gaps)
+        reading.lasting = not download.broken_off
+        if page.page_count and (scope.first_page > 1 or page.last_page < page.page_count):
+            self._files.put(_address(page.url), download, len(download.body), reading.fetched_at)
+        return page
+
+
+def _key(address: str, page: Page, scope: Scope) -> Hashable:
+    """Only a page that any call may be given is kept under its plain address."""
+    partial = scope.whole and page.last_page < page.page_count
+    if page.page_count and (scope.first_page > 1 or partial):
+        return address, scope.first_page, scope.whole
+    return address

@@ -47,7 +47,13 @@ class PageResponse(Response):
             truncated=truncated,
             broken_off=bool(self.broken_off),
             clutter=clutter,
+            gaps=(self._gap(),) if truncated else (),
         )
+
+    def _gap(self) -> str:
+        if self.broken_off:
+            return f"truncated: the download broke off after {len(self.body):,} bytes"
+        return f"truncated: what follows its first {self.max_bytes >> 20} MB is missing"
 
     def _end_cleanly(self) -> None:
         """Half a character at the end could make a whole UTF-8 page look like another charset."""

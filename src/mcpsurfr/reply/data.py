@@ -8,6 +8,7 @@ from typing import Any
 
 from mcpsurfr.faults import Cause, Fault
 from mcpsurfr.page import Block, Page
+from mcpsurfr.reply import gaps
 from mcpsurfr.reply.answer import quoted
 from mcpsurfr.reply.cutting import json_size, within
 from mcpsurfr.results import Citation, Research, Results, Skipped
@@ -67,7 +68,7 @@ def _page_reply(
         crowded = [Skipped(page.url, Fault(Cause.NO_ROOM)) for page in pages[count:]]
         skipped = [*results.skipped, *crowded]
         listed = _listed(skipped, _SKIPPED_SHARE * max_bytes)
-        warnings = list(results.warnings)
+        warnings = list(dict.fromkeys([*results.warnings, *gaps.briefly(pages[:count])]))
         if len(listed) < len(skipped):
             warnings.append(f"{len(skipped) - len(listed)} more pages skipped")
         reply = {"content": entries, "skipped": listed, "warnings": warnings, **_via(results)}

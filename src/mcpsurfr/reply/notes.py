@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Sequence
 
-from mcpsurfr import urls
 from mcpsurfr.rank.ranking import Ranking
+from mcpsurfr.reply import gaps
 from mcpsurfr.results import Collected, Filters, Listing, Question, Results, Skipped
 
 _NAMED_MISSING = 3
@@ -17,8 +17,7 @@ def results_of(
     if ranking.weak:
         # First, since a small budget cuts the line short.
         warnings.insert(0, _weak_match(ranking.missing, next_step))
-    if cut := [urls.host(page.url) for page in found.pages.values() if page.truncated]:
-        warnings.append(f"truncated, so searched only in part: {', '.join(dict.fromkeys(cut))}")
+    warnings += gaps.briefly(found.pages.values())
 
     unsplit = [Skipped(found.pages[key].url, fault) for key, fault in ranking.faults.items()]
     best_first = [each.document.page for each in ranking.passages if not each.document.is_snippet]

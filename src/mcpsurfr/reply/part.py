@@ -2,61 +2,83 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
-from mcpsurfr import urls
 from mcpsurfr.extract.markdown import markdown
 from mcpsurfr.faults import SearchError
+from mcpsurfr.fragments import Selection
 from mcpsurfr.page import Block, Page
 from mcpsurfr.reply.cutting import main_blocks
-from mcpsurfr.reply.data import TITLE_BYTES
-from mcpsurfr.text import clipped
+from mcpsurfr.reply.gaps import unread_pages
+from mcpsurfr.reply.header import Ceiling, Header
 
-# The most of a part that one block may take, and its address. A larger block is divided.
-_BLOCK_SHARE, _URL_SHARE = 0.33, 0.125
+# The most of a part that one block may take. A larger block is divided.
+_BLOCK_SHARE = 0.33
+# In ordinary prose. Where a block of this size is too much, it is divided more finely.
+_BYTES_PER_TOKEN = 3
+_FINEST_BYTES = 16
 # Where a heading that repeats the title is looked for.
 _TOP_BLOCKS = 3
-_TRUNCATED = "truncated: the page was too large or too slow to read to its end"
 
 
-def part(page: Page, url: str, offset: int, warnings: Sequence[str], *, max_bytes: int) -> str:
-    """Offsets count characters of the blocks' text; a part starts and ends between blocks."""
-    title, blocks = _titled(page.title, main_blocks(page, int(_BLOCK_SHARE * max_bytes)))
-    # The caller knows the address that it asked for.
-    address = (
-        clipped(urls.readable(page.url), int(_URL_SHARE * max_bytes))
-        if page.url != url or not title
-        else ""
-    )
-    starts = list(accumulate((len(block.text) for block in blocks), initial=0))
-    if offset >= starts[-1]:
-        raise SearchError(f"offset: {offset} is past the page's end, which is at {starts[-1]}.")
+def part(page: Page, selection: Selection, header: Header, offset: int, ceiling: Ceiling) -> str:
+    """A part starts and ends between blocks."""
+    blocks = list(selection.blocks)
+    if not selection.anchor:
+        blocks = _without_title(page.title, blocks)
+    chosen = replace(page, blocks=tuple(blocks))
+    block_bytes = int(_BLOCK_SHARE * ceiling.bytes)
+    if ceiling.tokens:
+        block_bytes = min(block_bytes, _BYTES_PER_TOKEN * ceiling.tokens)
+    while True:
+        blocks = main_blocks(chosen, block_bytes)
+        text = _longest(page, blocks, selection.anchor, header, offset, ceiling)
+        if ceiling.holds(text) or block_bytes <= _FINEST_BYTES:
+            return text
+        block_bytes = max(block_bytes // 2, _FINEST_BYTES)
+
+
+def _longest(
+    page: Page, blocks: Sequence[Block], anchor: str, header: Header, offset: int, ceiling: Ceiling
+) -> str:
+    """With one block at least, even if that does not fit."""
+    # Without white space, so that an offset holds however the blocks were divided.
+    sizes = (sum(map(len, block.text.split())) for block in blocks)
+    starts = list(accumulate(sizes, initial=0))
+    total = starts[-1]
+    if offset >= total:
+        raise SearchError(f"offset: {offset} is past the page's end, which is at {total}.")
     first = bisect_right(starts, offset) - 1
-    notes = [*warnings, _TRUNCATED] if page.truncated else warnings
 
     def written(end: int) -> str:
-        following = f"read_url with offset={starts[end]} (of {starts[-1]})"
-        header = {
-            "url": address,
-            "date": page.date,
-            "next": following if end < len(blocks) else "",
-            "warnings": "; ".join(notes),
-        }
-        lines = "".join(f"{name}: {value}\n" for name, value in header.items() if value)
-        return f"{title}{lines}\n{markdown(blocks[first:end], links=True)}"
+        fields = {}
+        if anchor:
+            fields["section"] = "drop the #anchor for the whole page"
+        if page.page_count > 1 and (first or starts[end] < total or _is_partial(page, blocks)):
+            last = blocks[end - 1].page if starts[end] < total or anchor else page.last_page
+            fields["pages"] = f"{blocks[first].page}-{last} of {page.page_count}"
+        if starts[end] < total:
+            fields["next"] = f"read_url with offset={starts[end]} (of {total})"
+        elif unread_pages(page) and not anchor:
+            fields["next"] = f"read_url with #page={page.last_page + 1} and no offset"
+        return header.written(fields) + markdown(blocks[first:end], links=True)
 
-    ends = range(first + 1, bisect_right(starts, starts[first] + max_bytes))
-    if len((text := written(ends[-1])).encode()) <= max_bytes:
+    ends = range(first + 1, max(bisect_right(starts, starts[first] + ceiling.bytes), first + 2))
+    if ceiling.holds(text := written(ends[-1])):
         return text
-    end = first + max(1, bisect_right(ends, max_bytes, key=lambda end: len(written(end).encode())))
+    end = first + max(1, bisect_right(ends, False, key=lambda end: not ceiling.holds(written(end))))
     # A heading belongs with what it heads.
-    return written(end - (end > first + 1 and blocks[end - 1].kind == "heading"))
+    return written(end - (end > first + 1 and blocks[end - 1].kind in ("heading", "term")))
 
 
-def _titled(title: str, blocks: list[Block]) -> tuple[str, list[Block]]:
-    """The header's first line, and the blocks without a heading at the top that only repeats it."""
-    line = f"# {clipped(title, TITLE_BYTES)}\n" if title else ""
+def _is_partial(page: Page, blocks: Sequence[Block]) -> bool:
+    return blocks[0].page > 1 or unread_pages(page)
+
+
+def _without_title(title: str, blocks: list[Block]) -> list[Block]:
+    """Without a heading at the top that only repeats the title."""
     for number, block in enumerate(blocks[:-1][:_TOP_BLOCKS]):
-        if block.kind == "heading" and block.text in line and 2 * len(block.text) >= len(title):
-            return line, blocks[:number] + blocks[number + 1 :]
-    return line, blocks
+        if block.kind == "heading" and block.text in title and 2 * len(block.text) >= len(title):
+            return blocks[:number] + blocks[number + 1 :]
+    return blocks
