@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from mcpsurfr.extract.markdown import markdown
 from mcpsurfr.faults import SearchError
@@ -23,7 +23,7 @@ _TOP_BLOCKS = 3
 
 
 def part(page: Page, selection: Selection, header: Header, offset: int, ceiling: Ceiling) -> str:
-    """A part starts and ends between blocks."""
+    """A part ends between blocks."""
     blocks = list(selection.blocks)
     if not selection.anchor:
         blocks = _without_title(page.title, blocks)
@@ -50,6 +50,13 @@ def _longest(
     if offset >= total:
         raise SearchError(f"offset: {offset} is past the page's end, which is at {total}.")
     first = bisect_right(starts, offset) - 1
+    if offset > starts[first]:
+        blocks = [
+            *blocks[:first],
+            _rest(blocks[first], offset - starts[first]),
+            *blocks[first + 1 :],
+        ]
+        starts[first] = offset
 
     def written(end: int) -> str:
         fields = {}
@@ -70,6 +77,12 @@ def _longest(
     end = first + max(1, bisect_right(ends, False, key=lambda end: not ceiling.holds(written(end))))
     # A heading belongs with what it heads.
     return written(end - (end > first + 1 and blocks[end - 1].kind in ("heading", "term")))
+
+
+def _rest(block: Block, offset: int) -> Block:
+    """What a part with more finely divided blocks left of this one."""
+    places = (place for place, character in enumerate(block.text) if not character.isspace())
+    return replace(block, text=block.text[next(islice(places, offset, None)) :], linked="")
 
 
 def _is_partial(page: Page, blocks: Sequence[Block]) -> bool:
