@@ -79,6 +79,7 @@ class Cause(Enum):
     BROKEN_FILE = Kind.LASTING, "broken {}", _OTHER_SITE
     ENCRYPTED = Kind.LASTING, "encrypted {}", _OTHER_SITE
     SCANNED = Kind.LASTING, "scanned PDF with no text layer", _OTHER_SITE
+    UNMAPPED_FONT = Kind.LASTING, "PDF whose fonts have no character map", _OTHER_SITE
     PAST_LAST_PAGE = Kind.LASTING, "the PDF ends at page {}", "Ask for an earlier page."
 
     # The process that reads a page.

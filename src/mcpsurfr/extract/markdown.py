@@ -31,6 +31,11 @@ def escape_links(text: str) -> str:
     return text.replace("](", "]\\(")
 
 
+def row_text(cells: Iterable[str]) -> str:
+    escaped = (cell.replace("|", "\\|") for cell in cells)
+    return "|" + "".join(f" {cell} |" if cell else " |" for cell in escaped)
+
+
 def cells_of(row: str) -> list[str]:
     return [cell.strip() for cell in _CELL_EDGE.split(row)[1:-1]]
 

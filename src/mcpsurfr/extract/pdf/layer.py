@@ -1,0 +1,203 @@
+"""A page's text layer as lines, by the direction in which they run."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from mcpsurfr.extract.pdf.lines import BROKEN, Line, Word, turned
+from mcpsurfr.text import HAN, KANA, visible
+
+# A gap of this many ems ends a line: lower finds tighter tables, and cuts more justified text.
+WIDE_GAP = 0.8
+UNKNOWN = "\ufffd"  # Stands for letters whose font does not say what they are.
+
+_WORD = re.compile(rf"[^ \t\r\n\xa0\u3000{BROKEN}]++{BROKEN}?")
+_LETTER = re.compile(f"(?!ー)[{HAN}{KANA}]")  # Other signs may be turned in a column.
+_LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
+_FIXED_FONT = re.compile(rb"courier|mono(?!type)|consol|menlo|cm\w?\w?tt|sftt|nimbusmon", re.I)
+_BOLD_FONT = re.compile(rb"bold|black|heavy|cmbx|sfbx|-medi\b", re.I)
+
+
+class _Placed(NamedTuple):
+    """A word, and the box around it on the page."""
+
+    text: str
+    first: int  # PDFium's numbers for its first and last characters.
+    last: int
+    left: float
+    bottom: float
+    right: float
+    top: float
+    stacked: bool = False  # One letter of a word that runs down the page.
+
+
+@dataclass(slots=True)
+class Layer:
+    # By the right angles that their text is turned anticlockwise.
+    lines: dict[int, list[Line]] = field(default_factory=lambda: defaultdict(list))
+    unmapped: int = 0  # How many characters could not be read.
+
+
+def read_layer(text_page: pdfium.PdfTextPage) -> Layer:
+    return _LayerReader(text_page).read()
+
+
+class _LayerReader:
+    def __init__(self, text_page: pdfium.PdfTextPage) -> None:
+        self._handle = text_page.raw
+        self._text: str = text_page.get_text_range(errors="replace")
+        self._numbers_agree = len(self._text) == text_page.count_chars()
+        self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._font = ctypes.create_string_buffer(128)
+
+    def read(self) -> Layer:
+        layer = Layer()
+        unmapped: list[Line] = []
+        for order, (turns, words) in enumerate(self._runs()):
+            line = self._line(words, turns, order)
+            sample = (words[0].first, words[len(words) // 2].last, words[-1].last)
+            if sum(raw.FPDFText_HasUnicodeMapError(self._handle, n) == 1 for n in sample) > 1:
+                unmapped.append(line)
+            layer.lines[turns].append(line)
+        if not _reads_as_latin("".join(line.text for line in unmapped)):
+            for line in unmapped:
+                layer.unmapped += max(len(line.text), len(line.words))
+                line.text, line.words = UNKNOWN, [Word(UNKNOWN, line.left, line.right)]
+        for lines in layer.lines.values():
+            lines[:] = [line for line in lines if line.text.strip(BROKEN + " ")]
+        return layer
+
+    def _words(self) -> Iterator[_Placed]:
+        handle, box, get_box = self._handle, self._box, raw.FPDFText_GetLooseCharBox
+        position = units = 0
+        for found in _WORD.finditer(self._text):
+            text = found[0]
+            if self._numbers_agree:
+                first, last = found.start(), found.end() - 1
+            else:
+                # PDFium counts in UTF-16, and counts characters that it leaves out of the text.
+                start = units + found.start() - position
+                position, units = found.end(), start + len(text.encode("utf-16-le")) // 2
+                first = raw.FPDFText_GetCharIndexFromTextIndex(handle, start)
+                last = raw.FPDFText_GetCharIndexFromTextIndex(handle, units - 1)
+            get_box(handle, first, box)
+            left, bottom, right, top = box.left, box.bottom, box.right, box.top
+            get_box(handle, last, box)
+            if not text.isascii() and len(text) > 1 and self._is_stacked(text, first, top):
+                yield from self._letters(text, first)
+                continue
+            yield _Placed(
+                text,
+                first,
+                last,
+                min(left, box.left),
+                min(bottom, box.bottom),
+                max(right, box.right),
+                max(top, box.top),
+            )
+
+    def _is_stacked(self, text: str, first: int, top: float) -> bool:
+        """Whether upright Chinese or Japanese letters stand below one another."""
+        if not (letter := _LETTER.search(text)):
+            return False
+        second = raw.FS_RECTF()
+        raw.FPDFText_GetLooseCharBox(self._handle, first + 1, second)
+        drop = max(abs(top - second.top), abs(top - self._box.top))
+        if drop < 0.6 * max(second.top - second.bottom, self._box.top - self._box.bottom):
+            return False
+        return self._type(first + letter.start())[0] == 0
+
+    def _letters(self, text: str, first: int) -> Iterator[_Placed]:
+        box = self._box
+        for letter in text:
+            raw.FPDFText_GetLooseCharBox(self._handle, first, box)
+            yield _Placed(letter, first, first, box.left, box.bottom, box.right, box.top, True)
+            first += len(letter.encode("utf-16-le")) // 2
+
+    def _runs(self) -> Iterator[tuple[int, list[_Placed]]]:
+        """Words that follow one another closely, with their direction."""
+        run: list[_Placed] = []
+        turns, size = 0, 0.0
+        start = end = low = high = 0.0
+        for word in self._words():
+            left, bottom, right, top = _upright(word, turns)
+            is_level = min(top, high) - max(bottom, low) > 0.4 * min(top - bottom, high - low)
+            is_close = max(left - end, start - right) < WIDE_GAP * size
+            if run and is_level and is_close and not (word.stacked or run[-1].stacked):
+                run.append(word)
+                start, end = min(start, left), max(end, right)
+            else:
+                if run:
+                    yield turns, run
+                run = [word]
+                turns, size = self._type(word.first)
+                turns = 0 if word.stacked else turns
+                start, low, end, high = _upright(word, turns)
+        if run:
+            yield turns, run
+
+    def _type(self, number: int) -> tuple[int, float]:
+        """A character's direction and size."""
+        matrix = self._matrix
+        raw.FPDFText_GetMatrix(self._handle, number, matrix)
+        size = raw.FPDFText_GetFontSize(self._handle, number)
+        turns = round(math.atan2(matrix.b * size, matrix.a * size) / (math.pi / 2)) % 4
+        return turns, max(abs(size) * math.hypot(matrix.c, matrix.d), 1)
+
+    def _line(self, run: list[_Placed], turns: int, order: int) -> Line:
+        # Two samples, since a line may start with a footnote's number or a word in other type.
+        samples = (run[0].first, (run[-1].first + run[-1].last) // 2)
+        sizes = [self._type(number)[1] for number in samples]
+        fonts = [self._font_name(number) for number in samples]
+        raw.FPDFText_GetCharOrigin(self._handle, samples[sizes[1] > sizes[0]], self._x, self._y)
+        words = []
+        for word in run:
+            left, _, right, _ = _upright(word, turns)
+            words.append(Word(word.text, left, right))
+        text = " ".join(word.text for word in words)
+        if not (text.isascii() and text.isprintable()):
+            words = [word._replace(text=_cleaned(word.text)) for word in words]
+            text = " ".join(word.text for word in words if word.text)
+        size = round(max(sizes), 1)
+        left, right = min(word.left for word in words), max(word.right for word in words)
+        if run[0].stacked:
+            # Its origin depends on the font's writing mode, and its middle does not.
+            middle = (left + right) / 2
+            left, right = middle - size / 2, middle + size / 2
+            baseline = (run[0].top + run[0].bottom) / 2 - 0.38 * size
+        else:
+            baseline = turned(self._x.value, self._y.value, turns)[1]
+        fixed, bold = (all(map(kind.search, fonts)) for kind in (_FIXED_FONT, _BOLD_FONT))
+        return Line(text, left, right, baseline, size, order, fixed, bold, words)
+
+    def _font_name(self, number: int) -> bytes:
+        self._font.value = b""
+        raw.FPDFText_GetFontInfo(self._handle, number, self._font, len(self._font), None)
+        return self._font.value
+
+
+def _upright(word: _Placed, turns: int) -> tuple[float, float, float, float]:
+    if not turns:
+        return word.left, word.bottom, word.right, word.top
+    (x1, y1), (x2, y2) = turned(word.left, word.bottom, turns), turned(word.right, word.top, turns)
+    return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
+
+
+def _cleaned(text: str) -> str:
+    return _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), visible(text))
+
+
+def _reads_as_latin(text: str) -> bool:
+    """Old TeX fonts have no character map, but number their letters as ASCII does."""
+    letters = re.findall("[a-z]", text)
+    vowels = sum(letter in "aeiou" for letter in letters)
+    return 2 * len(letters) > len(text) and 0.28 < vowels / len(letters) < 0.55
