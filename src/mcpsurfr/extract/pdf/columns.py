@@ -58,7 +58,7 @@ def _largest_columns(rows: list[Row]) -> tuple[slice, float] | None:
     em = statistics.median(line.size for line in lines)
     margin = min(line.left for line in lines)
     edges = Counter(round(line.left) for line in lines if line.left > margin + LEAST_WIDTH * em)
-    gutters = [edge - 1 for edge, count in edges.most_common(MOST_GUTTERS) if count > 1]
+    gutters = [edge - 1.0 for edge, count in edges.most_common(MOST_GUTTERS) if count > 1]
     if is_right_to_left(lines):
         ends = Counter(round(line.right) for line in lines)
         gutters += [end + 1 + LEAST_GUTTER * em for end, _ in ends.most_common(MOST_GUTTERS)]

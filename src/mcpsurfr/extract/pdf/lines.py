@@ -29,7 +29,7 @@ class Word(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """Words on one baseline. Until `joined`, a wide gap ends it, as at a column's or cell's edge."""
+    """Words on one baseline. Until `joined`, a wide gap ends it, as at a cell's edge."""
 
     text: str
     left: float
