@@ -12,7 +12,7 @@ from mcpsurfr.rank import models
 from mcpsurfr.read import collector
 from mcpsurfr.server.app import App
 from mcpsurfr.settings import Settings
-from mcpsurfr.sources import plan
+from mcpsurfr.sources import ledger, plan
 from standin.hub import HOST, STORE, Hub
 from standin.proxy import Proxy
 from standin.web import Web
@@ -134,7 +134,13 @@ def loaded_models(model_folders):
 
 
 @pytest.fixture
-def connect(settings, loaded_models, monkeypatch):
+def unpaced(monkeypatch):
+    """No allowance is ever spent, so that who is asked does not depend on the machine's speed."""
+    monkeypatch.setattr(ledger, "_spent", lambda backend, record, *_: record)
+
+
+@pytest.fixture
+def connect(settings, loaded_models, unpaced, monkeypatch):
     """Opens a client on a server in this process. Takes changes to the settings, by name."""
     # A loaded machine must not pass for a slow site, or for a silent engine.
     monkeypatch.setattr(collector, "LEAST_TYPICAL_S", 3.0)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from mcpsurfr import arguments
 from mcpsurfr.arguments import PageSearch, Read, Research, Search, Topic
+from mcpsurfr.backends import TABLE
 from mcpsurfr.faults import SearchError
-from mcpsurfr.sources.catalog import ENGINES
 
 
 def search(**sent):
@@ -36,7 +36,8 @@ def test_a_list_is_read_however_it_is_written(written):
         ("backend", " Google ", "google"),
         ("recency", "WEEK", "week"),
         ("news", "True", True),
-        ("include_domains", "https://www.a.example/x, site:B.example", ("a.example", "b.example")),
+        ("include_domains", "https://www.a.example/, site:B.example", ("a.example", "b.example")),
+        ("include_domains", "https://www.a.example/x", ("a.example/x",)),
         ("include_domains", "['a.example']", ("a.example",)),
     ],
 )
@@ -88,7 +89,7 @@ def test_no_backends_means_auto():
 
 
 def test_every_backend_that_the_engines_have_is_accepted():
-    names = {name for name, engine in ENGINES.items() if engine.kind != "news"} | {"auto"}
+    names = {backend.chosen_as for backend in TABLE if backend.web} | {"auto"}
     assert {search(backend=name).backend for name in names} >= set(arguments.BACKENDS)
 
 

@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import threading
 import time
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -11,6 +13,7 @@ from standin.hub import HOST
 from standin.proxy import Reply
 from tests.server.scene import (
     ANSWER,
+    COMMAND,
     QUESTION,
     URL,
     engines_reply,
@@ -128,3 +131,19 @@ def test_progress_goes_to_stderr_when_that_is_a_terminal(environment, web):
     publish_answer(web)
     done = run(environment, "search", QUESTION, MCPSURFR_MODELS="none")
     assert ANSWER in done.stdout and "engines" in done.stderr and "engines" not in done.stdout
+
+
+def test_a_refusal_that_comes_after_the_reply_keeps_the_next_run_away(environment, web, proxy):
+    publish_answer(web)
+    publish_others(web, 5)
+    printed = threading.Event()
+    web.hosts["search.brave.com"] = lambda _: printed.wait(60) and Reply("Slow down", 429)
+    environment |= {"MCPSURFR_MODELS": "none", "MCPSURFR_BACKENDS": "duckduckgo,brave"}
+    command = [*COMMAND, "search", QUESTION]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as first:
+        assert first.stdout.readline()
+        printed.set()
+        assert first.wait(60) == 0
+    again = run(environment, "search", QUESTION, "--backend", "brave")
+    assert "brave resting" in again.stdout
+    assert sum(request.host == "search.brave.com" for request in proxy.requests) == 1

@@ -7,9 +7,10 @@ import pytest
 from mcpsurfr.cli import doctor
 from mcpsurfr.rank import models
 from mcpsurfr.text import visible
+from standin.apis import SEARXNG_URL
 from standin.proxy import Proxy, Reply
-from standin.serp import ENGINES
 from standin.web import BOT_WALL
+from tests.server.scene import SOURCES, searches
 
 pytestmark = pytest.mark.anyio
 
@@ -57,10 +58,11 @@ def test_the_command_exits_with_zero_only_when_search_works(environment, web, pr
     assert " s, 2 results" in row(healthy.stdout, "duckduckgo")
     assert "read " in row(healthy.stdout, "birds.example")
     assert "What to do" not in healthy.stdout
-    assert healthy.stdout.endswith("Search works: 6 of 6 web engines gave results.\n")
+    assert healthy.stdout.endswith("Search works: 4 of the 4 web sources asked gave results.\n")
     assert not any(request.url == SECOND for request in proxy.requests)
 
-    web.hosts |= dict.fromkeys(ENGINES, Reply(status=429))
+    web.hosts |= dict.fromkeys(SOURCES, Reply(status=429))
+    environment["MCPSURFR_BACKENDS"] = "duckduckgo,brave,yahoo"
     blocked = run()
     assert blocked.returncode == 1
     assert blocked.stdout.count("search less often") == 1
@@ -71,24 +73,24 @@ async def test_each_engines_fault_is_told_apart_and_others_still_serve(examine, 
     web.hosts["search.yahoo.com"] = Reply(status=500)
     works, report = await examine()
     assert works
-    assert row(report, "duckduckgo").endswith("blocked (HTTP 202)")
-    assert row(report, "yahoo").endswith("failed (HTTP 500)")
+    assert "(HTTP 202); rests for 3 min" in row(report, "duckduckgo")
+    assert "server error (HTTP 500);" in row(report, "yahoo")
     assert "duckduckgo:\n    Wait" in report
     assert "yahoo:\n    Try again later" in report
-    assert "4 of 6" in report
+    assert "2 of the 4" in report
 
 
 async def test_a_silent_engine_does_not_hold_up_the_report(examine, web, monkeypatch):
-    monkeypatch.setattr("mcpsurfr.sources.DEADLINE_S", 2)
+    monkeypatch.setattr("mcpsurfr.sources.asker.TIMEOUT_S", 2)
     web.hosts["search.yahoo.com"] = Reply(delay=60)
     _, report = await examine()
-    assert row(report, "yahoo").endswith("timed out")
+    assert "timed out;" in row(report, "yahoo")
     assert "Check the network and firewall" in report
 
 
 async def test_engines_that_list_nothing_are_a_failure(examine, web):
     web.results = []
-    works, report = await examine()
+    works, report = await examine(MCPSURFR_BACKENDS="duckduckgo,brave,keenable")
     assert not works
     assert "Upgrade mcpsurfr and ddgs" in report
 
@@ -167,3 +169,62 @@ async def test_no_secret_or_control_character_is_printed(examine, proxy, tmp_pat
     assert row(report, "MCPSURFR_TOKEN").endswith(" set")
     assert "hunter2" not in report
     assert visible(report) == report
+
+
+async def test_scarce_allowances_are_shown_and_not_spent(examine, proxy, state_file):
+    _, report = await examine()
+    assert {request.host for request in searches(proxy)} == {
+        "html.duckduckgo.com",
+        "search.brave.com",
+        "search.yahoo.com",
+        "api.keenable.ai",
+        "en.wikipedia.org",
+    }
+    assert row(report, "exa").endswith("not asked, to spare it; 35 of 35 requests left")
+    assert row(report, "duckduckgo").endswith("59 of 60 requests left")
+    assert "only by name" in row(report, "google")
+    assert str(state_file) in row(report, "allowances and rests")
+
+
+async def test_a_source_that_rests_is_shown_and_not_asked(examine, web, proxy):
+    web.hosts["search.brave.com"] = Reply(BOT_WALL)
+    await examine()
+    _, report = await examine()
+    assert row(report, "brave").endswith("not asked; rests for 60 min")
+    assert sum(request.host == "search.brave.com" for request in proxy.requests) == 1
+
+
+async def test_sources_that_were_spared_are_named_when_the_others_fail(examine, web):
+    web.hosts |= dict.fromkeys(SOURCES, Reply(status=429))
+    _, report = await examine()
+    assert "not tried: you, parallel, tavily, exa, startpage." in report
+
+
+async def test_a_changed_layout_is_that_engines_fault(examine, web):
+    web.hosts["search.yahoo.com"] = Reply("<div class='new'><a href='/x'>Emperor penguin</a></div>")
+    works, report = await examine()
+    assert works and row(report, "yahoo").startswith("!")
+    assert "unreadable reply" in row(report, "yahoo")
+
+
+async def test_only_the_listed_backends_are_asked_even_if_that_is_one_site(examine, web, proxy):
+    web.publish("https://en.wikipedia.org/wiki/Emperor_penguin", "Emperor penguin", ARTICLE)
+    works, _ = await examine(MCPSURFR_BACKENDS="wikipedia")
+    assert works and {request.host for request in proxy.requests} == {"en.wikipedia.org"}
+
+
+async def test_a_state_folder_that_cannot_be_written_is_named(examine, state_file):
+    state_file.parent.write_bytes(b"")
+    works, report = await examine()
+    assert works and "cannot be shared" in row(report, "allowances and rests")
+
+
+async def test_a_refused_key_is_explained_and_never_shown(examine, web):
+    for host in ("searxng.example", "api.search.brave.com", "api.tavily.com"):
+        web.hosts[host] = lambda request: Reply(str(request.headers), 401)
+    _, report = await examine(
+        MCPSURFR_SEARXNG_URL=SEARXNG_URL.replace("//", "//ann:hunter2@"),
+        MCPSURFR_BRAVE_API_KEY="hunter2",
+        MCPSURFR_TAVILY_API_KEY="hunter2",
+    )
+    assert "hunter2" not in report and "Check the API key" in report

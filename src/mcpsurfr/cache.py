@@ -38,7 +38,9 @@ class Cache(Generic[T]):
         self._sweep: asyncio.TimerHandle | None = None
 
     def get(self, key: Hashable) -> Entry[T] | None:
-        return self._entries.get(key)
+        entry = self._entries.get(key)
+        # After the clock is set back, its age is unknown.
+        return entry if entry and entry.fetched_at <= time.time() else None
 
     def put(self, key: Hashable, value: T, size: int, fetched_at: float) -> None:
         # One outsize page may have the cache to itself, so that reading on in it fetches nothing.

@@ -47,8 +47,8 @@ class Client:
         self.services.workers.start()
         self.services.cores.models.start(english=True)
 
-    async def close(self) -> None:
-        await self.services.close()
+    async def close(self, grace_s: float = 0) -> None:
+        await self.services.close(grace_s)
 
     async def run(self, arguments: Arguments, progress: Callable[[str], Awaitable[None]]) -> Reply:
         """Raises `SearchError` if there is nothing to return."""

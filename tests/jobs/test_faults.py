@@ -10,13 +10,14 @@ import pytest
 
 from mcpsurfr import client as calls
 from mcpsurfr.read import reader
+from standin import serp
 from standin.proxy import Reply
-from standin.serp import ENGINES
 from tests.server.scene import (
     ANSWER,
     HANG,
     QUESTION,
     URL,
+    WEB_SOURCES,
     engines_reply,
     error_of,
     fetches,
@@ -90,21 +91,22 @@ async def test_at_the_calls_deadline_the_snippets_are_returned(client, web, monk
 @pytest.mark.parametrize("rubbish", [Reply(b"\x00\xff" * 999), Reply("{]"), Reply("")])
 async def test_an_engine_that_returns_rubbish_leaves_it_to_the_others(client, web, rubbish):
     publish_answer(web)
-    engines_reply(web, rubbish, ["html.duckduckgo.com", "www.startpage.com"])
+    engines_reply(web, rubbish, ["html.duckduckgo.com", "search.brave.com"])
     assert ANSWER in await search(client)
 
 
 async def test_a_cancelled_search_does_not_leave_half_a_listing_for_the_next(client, web, proxy):
-    publish_entry(web, "Emperor penguin", "A bird.")
+    early = "https://early.example/"
     publish_answer(web)
-    answering = threading.Event()
-    for host, page in ENGINES.items():
-        web.hosts[host] = lambda _, page=page: answering.wait(30) and Reply(page(web.results))
+    web.pages[early] = HANG
+    listed = [{"url": early, "title": "Emperor penguin", "snippet": "A bird."}]
+    engines_reply(web, HANG)
+    engines_reply(web, Reply(serp.duckduckgo(listed)), ["html.duckduckgo.com"])
     call = asyncio.create_task(search(client, TITLE))
-    await until(lambda: fetches(proxy, ENTRY))
+    await until(lambda: fetches(proxy, early))
     call.cancel()
     await asyncio.wait([call])
-    answering.set()
+    web.hosts.clear()
     assert URL in urls_of(await json_of(client, "rag_search_ddgs", query=TITLE))
 
 
@@ -112,13 +114,13 @@ async def test_a_cancelled_search_does_not_leave_half_a_listing_for_the_next(cli
 async def test_an_encyclopedia_alone_does_not_answer_once_the_engines_are_back(
     client, web, monkeypatch, tool
 ):
-    monkeypatch.setattr("mcpsurfr.net.rests.Rests.remaining", lambda *_: 0)
+    monkeypatch.setattr("mcpsurfr.sources.ledger._REFUSAL_REST_S", 0)
     publish_entry(web, "Emperor penguin", "A bird.")
     publish_answer(web)
-    engines_reply(web, Reply("Slow down", 429))
+    engines_reply(web, Reply("Slow down", 429), WEB_SOURCES)
     text = (await client.call_tool(tool, {"query": TITLE})).content[0].text
-    assert ENTRY in text and "blocked" in text
-    for host in ENGINES:
+    assert ENTRY in text and "blocked" in text and "searched only wikipedia.org" in text
+    for host in WEB_SOURCES:
         del web.hosts[host]
     assert URL in (await client.call_tool(tool, {"query": TITLE})).content[0].text
 

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from standin.proxy import Reply
-from standin.serp import ENGINES
-from standin.web import BOT_WALL, framed, query_of, side_door
+from standin.web import BOT_WALL, framed, query_of
 from tests.server.scene import (
     ANSWER,
     HANG,
@@ -173,14 +172,9 @@ async def test_research_with_passages_gives_each_term_its_best(client, web):
     assert tokens(page["text"]) < 1_600
 
 
-async def test_a_term_that_fails_is_a_warning_and_all_failing_an_error(client, web):
+async def test_a_term_that_fails_is_a_warning_and_all_failing_an_error(client, web, proxy):
     by_term(web, "krill")
-    for host, page in ENGINES.items():
-        web.hosts[host] = lambda request, page=page: (
-            side_door(request)
-            if not (query := query_of(request))
-            else Reply(page(web.results(query)), 500 if "whales" in query else 200)
-        )
+    proxy.site = lambda request: Reply("", 500) if "whales" in query_of(request) else web(request)
     terms = ["where is krill found?", "where are whales found?"]
     reply = await json_of(client, "deep_research", search_terms=terms)
     assert "https://krill.example/" in urls_of(reply) and "whales" in str(reply["warnings"])

@@ -111,7 +111,8 @@ async def test_one_page_under_many_urls_counts_once(client, web, proxy):
         web.results.append({"url": url, "title": "Emperor penguins", "snippet": ANSWER})
     text = await search(client)
     assert text.count("535 metres") == 1
-    assert ours(text).count("https://") == 1
+    assert ours(text).count("birds.example") == 1
+    assert ours(text, "skipped") == "skipped: https://mirror.example/copy - duplicate"
     assert sum(fetches(proxy, url) for url in [URL, *forms[:2]]) == 1
 
 
@@ -236,10 +237,10 @@ async def test_an_engine_that_hangs_holds_up_neither_this_call_nor_the_next(clie
 
 
 async def test_a_call_ends_on_time_when_every_engine_hangs(client, web, monkeypatch):
-    monkeypatch.setattr("mcpsurfr.sources.race.DEADLINE_S", 1.5)
+    monkeypatch.setattr("mcpsurfr.sources.plan.DEADLINE_S", 1.5)
     engines_reply(web, HANG)
     assert "duckduckgo" in await error_of(client, "search", query=QUESTION)
-    monkeypatch.setattr("mcpsurfr.sources.race.DEADLINE_S", 20)
+    monkeypatch.setattr("mcpsurfr.sources.plan.DEADLINE_S", 20)
     web.hosts.clear()
     publish_answer(web)
     assert ANSWER in await search(client)

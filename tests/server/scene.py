@@ -12,6 +12,7 @@ from mcp.client.stdio import stdio_client
 from mcp.types import ElicitResult
 from rs_bpe.bpe import openai
 
+from standin.apis import APIS
 from standin.proxy import Reply
 from standin.serp import ENGINES
 from standin.web import framed, query_of, side_door
@@ -19,6 +20,9 @@ from standin.web import framed, query_of, side_door
 COMMAND = [sys.executable, "-m", "mcpsurfr"]
 ERAS = ["legacy", "2026-07-28"]
 HANG = Reply(delay=600)
+WIKIPEDIA = "en.wikipedia.org"
+WEB_SOURCES = (*ENGINES, *APIS)
+SOURCES = (*WEB_SOURCES, WIKIPEDIA)
 ACCEPT = ElicitResult(action="accept", content={"full_pages": True})
 
 QUESTION = "How deep do emperor penguins dive?"
@@ -80,13 +84,13 @@ def publish_japanese(web, length=3):
     web.publish(JA_URL, "コウテイペンギン", body, "コウテイペンギンの生態について。")
 
 
-def engines_reply(web, reply, hosts=ENGINES):
+def engines_reply(web, reply, hosts=SOURCES):
     for host in hosts:
         web.hosts[host] = lambda request: reply if query_of(request) else side_door(request)
 
 
 def searches(proxy):
-    return [r for r in proxy.requests if r.host in ENGINES and query_of(r)]
+    return [r for r in proxy.requests if r.host in SOURCES and query_of(r)]
 
 
 def fetches(proxy, url):
@@ -179,10 +183,9 @@ class User:
 
 def publish_entry(web, title, intro):
     """Wikipedia matches any query to this entry, and the web engines do not list it."""
-    url = f"https://en.wikipedia.org/wiki/{title.replace(' ', '_')}"
-    found, extract = ["", [title], [""], [url]], {"query": {"pages": {"1": {"extract": intro}}}}
-    web.hosts["en.wikipedia.org"] = lambda request: Reply(
-        json.dumps(found if "search" in request.fields else extract)
+    url = f"https://{WIKIPEDIA}/wiki/{title.replace(' ', '_')}"
+    web.hosts[WIKIPEDIA] = Reply(
+        json.dumps({"query": {"search": [{"title": title, "snippet": intro}]}})
     )
     web.pages[url] = Reply(framed(title, f"<p>{intro}</p>{article('w')}"))
     return url

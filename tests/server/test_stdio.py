@@ -11,6 +11,7 @@ import psutil
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
+from mcpsurfr.backends import TABLE
 from standin.hub import HOST
 from standin.proxy import Reply
 from standin.web import BOT_WALL, framed
@@ -61,6 +62,10 @@ sys.addaudithook(announce)
 """
 
 
+def is_parsing(server):
+    return any(child.status() == psutil.STATUS_RUNNING for child in server.children(recursive=True))
+
+
 class Wire:
     """The protocol by hand, to see each byte and to leave rudely."""
 
@@ -101,6 +106,7 @@ async def test_a_whole_session(environment, web, proxy, tmp_path, era):
     async def note(progress, total, message):
         steps.append((progress, message))
 
+    environment |= {"MCPSURFR_ASK": "on"}
     async with served(environment, tmp_path, mode=era, elicitation_callback=user) as client:
         assert len((await client.list_tools()).tools) == 7
         asked = {"query": QUESTION, "keywords": ["depth", "metres"]}
@@ -163,6 +169,7 @@ async def test_nothing_of_a_query_or_a_page_reaches_stderr_or_the_disk(environme
     home = tmp_path / "home"
     home.mkdir()
     places = ["HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "TMP"]
+    places += ["XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"]
     environment |= dict.fromkeys(places, str(home)) | {"HF_HUB_CACHE": HF_HUB_CACHE}
     publish_answer(web)
     web.pages[publish_others(web)[0]] = Reply(BOT_WALL)
@@ -174,7 +181,10 @@ async def test_nothing_of_a_query_or_a_page_reaches_stderr_or_the_disk(environme
         engines_reply(web, Reply("Slow down", 429))
         await error_of(client, "search", query="Do penguins sleep?")
     written = {path.name: path.read_bytes() for path in home.rglob("*") if path.is_file()}
-    assert written == {"stderr": b""}
+    records = json.loads(written.pop("sources.json"))
+    assert written.keys() <= {"stderr", "sources.lock"} and not any(written.values())
+    assert records.keys() <= {backend.name for backend in TABLE}
+    assert "penguin" not in str(records) and "example" not in str(records)
 
 
 async def test_a_heavy_page_does_not_hold_up_pings(environment, web, tmp_path):
@@ -216,12 +226,11 @@ async def test_the_process_is_gone_within_2_s_of_stdin_closing(request, web, pro
         engines_reply(web, HANG)
     with Wire(environment) as wire:
         server = psutil.Process(wire.process.pid)
-        before = server.children(recursive=True)
         wire.send("tools/call", 1, name="search", arguments={"query": QUESTION})
         under_way = {
             "engines": lambda: searches(proxy),
             "page": lambda: fetches(proxy, URL),
-            "extraction": lambda: server.children(recursive=True) != before,
+            "extraction": lambda: fetches(proxy, URL) and is_parsing(server),
             "download": lambda: hub.downloads,
         }
         await until(under_way[stuck])

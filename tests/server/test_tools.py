@@ -74,6 +74,23 @@ async def test_a_setting_narrows_the_list(connect):
             await client.call_tool("deep_research", {"search_terms": ["krill"]})
 
 
+@pytest.mark.parametrize(
+    ("changes", "offered", "left_out"),
+    [
+        ({}, {"duckduckgo", "google", "keenable", "tavily"}, {"searxng", "brave-api"}),
+        ({"searxng_url": "http://searxng.example"}, {"searxng", "yahoo"}, {"brave-api"}),
+        ({"backends": ("yahoo", "brave")}, {"brave", "yahoo"}, {"google", "keenable"}),
+    ],
+)
+async def test_the_backends_on_offer_are_those_that_may_be_asked(
+    connect, changes, offered, left_out
+):
+    async with connect(**changes) as client:
+        names = (await listed(client))[0]["inputSchema"]["properties"]["backend"]["enum"]
+    assert names[0] == "auto" and offered <= set(names) and left_out.isdisjoint(names)
+    assert all(" " not in name for name in names)
+
+
 async def test_arguments_are_understood_as_models_send_them(client, web):
     publish_answer(web)
     loose = {"keywords": '["depth","metres"]', "max_tokens": "300", "backend": "Google"}
@@ -113,11 +130,11 @@ async def test_bad_arguments_are_refused_before_any_request(client, proxy, tool,
 async def test_an_unforeseen_failure_is_an_error_result_that_logs_no_query(
     client, web, monkeypatch, caplog
 ):
-    async def fail(_, request, *__):
-        raise KeyError(request.query)
+    async def fail(_, question, *__):
+        raise KeyError(question.text)
 
     publish_answer(web)
-    monkeypatch.setattr("mcpsurfr.jobs.Pipeline.pages", fail)
+    monkeypatch.setattr("mcpsurfr.jobs.pages.best_pages", fail)
     assert "KeyError" in await error_of(client, "rag_search_ddgs", query=QUESTION)
     assert "KeyError" in caplog.text and "penguins" not in caplog.text
     assert ANSWER in await search(client)

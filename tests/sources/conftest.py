@@ -1,23 +1,31 @@
 import pytest
 
-from mcpsurfr.sources import Engines, race, traffic
-from tests.sources.scene import TEN
+from mcpsurfr.sources import plan
+from tests.sources.scene import TEN, Racing
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def patient(monkeypatch):
-    """A loaded machine must not pass for a silent engine, or outlast a rest."""
-    monkeypatch.setattr(traffic, "_RESTS_S", (600,))
-    monkeypatch.setattr(race, "_LEAST_PATIENCE_S", 60)
+    """A loaded machine must not pass for a silent engine."""
+    monkeypatch.setattr(plan, "_LEAST_PATIENCE_S", 60)
+    monkeypatch.setattr(plan, "DEADLINE_S", 60)
 
 
 @pytest.fixture
 def impatient(monkeypatch, patient):
-    monkeypatch.setattr(race, "_LEAST_PATIENCE_S", 0.1)
-    monkeypatch.setattr(race, "_PATIENCE", 0)
+    monkeypatch.setattr(plan, "_LEAST_PATIENCE_S", 0.1)
+    monkeypatch.setattr(plan, "_PATIENCE", 0)
 
 
 @pytest.fixture
-def engines(web, settings):
+async def paced(web, settings, patient):
+    """With the real allowances."""
     web.results = list(TEN)
-    return Engines(settings)
+    racing = Racing(settings)
+    yield racing
+    await racing.close()
+
+
+@pytest.fixture
+def racing(paced, unpaced):
+    return paced

@@ -1,11 +1,11 @@
 from mcpsurfr.results import Hit
-from mcpsurfr.sources.catalog import ENGINES
 from mcpsurfr.sources.merge import merge
+from tests.sources.asking import BACKENDS
 
 
 def order(**lists):
     hits = {
-        ENGINES[name]: [Hit(f"https://{site}.example/", site, "") for site in sites]
+        BACKENDS[name]: [Hit(f"https://{site}.example/", site, "") for site in sites]
         for name, sites in lists.items()
     }
     return "".join(hit.title for hit in merge(hits))
@@ -26,5 +26,5 @@ def test_an_engine_that_repeats_a_page_votes_once():
 def test_a_page_keeps_its_first_url_and_its_longest_snippet():
     first = Hit("https://www.a.example/page", "First", "short")
     second = Hit("http://a.example/page/", "Second", "much longer", "2024-01-02")
-    merged = merge({ENGINES["yahoo"]: [first], ENGINES["brave"]: [second]})
+    merged = merge({BACKENDS["yahoo"]: [first], BACKENDS["brave"]: [second]})
     assert merged == [Hit(first.url, "First", "much longer", "2024-01-02")]

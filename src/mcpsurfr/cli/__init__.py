@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
 _HOST, _PORT = "127.0.0.1", 8000
+# After the reply is printed, for a source that has yet to answer. Longer records more late
+# refusals, which the next run would otherwise renew, and holds up a script.
+_GRACE_S = 1.5
 _M_ARENA_MAX = -8
 # We run one model thread per core ourselves; BLAS threads on top would only fight over them.
 _LIBRARY_DEFAULTS = {
@@ -143,6 +146,7 @@ async def _call(kind: "type[Arguments]", sent: dict[str, object]) -> int:
             said.add(message)
             print(f"{message}…", file=sys.stderr)
 
+    output = sys.stdout
     with redirect_stdout(sys.stderr):
         from mcpsurfr.client import Client
 
@@ -155,11 +159,12 @@ async def _call(kind: "type[Arguments]", sent: dict[str, object]) -> int:
                 await progress("Downloading the ranking models, once")
             if await models.downloads():
                 reply = await client.run(arguments, progress)
+            if sent.get("json"):
+                output.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+            text = json.dumps(reply.data, ensure_ascii=False) if sent.get("json") else reply.text
+            print(text, file=output, flush=True)
         finally:
-            await client.close()
-    if sent.get("json"):
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    print(json.dumps(reply.data, ensure_ascii=False) if sent.get("json") else reply.text)
+            await client.close(_GRACE_S)
     return 0
 
 

@@ -21,6 +21,7 @@ from mcpsurfr.settings import PREFIX, SettingError, Settings
 from mcpsurfr.sources import choice
 from mcpsurfr.sources.asker import Answer, Asker
 from mcpsurfr.sources.ledger import Standing
+from mcpsurfr.sources.plan import DEADLINE_S
 from mcpsurfr.sources.query import Query
 from mcpsurfr.sources.report import duration
 from mcpsurfr.text import one_line
@@ -98,11 +99,13 @@ async def _search(report: _Report, services: Services) -> tuple[bool, str]:
     report.section(f'Sources, asked for "{TRIAL}"')
     asker = services.sources.asker
     answers = await _sources(report, asker, services.settings)
-    web = {backend: answer for backend, answer in answers.items() if not backend.site}
+    in_auto = choice.in_auto(services.settings)
+    only_sites = all(backend.site for backend in in_auto)
+    web = {backend: answer for backend, answer in answers.items() if only_sites or not backend.site}
     working = [answer for answer in web.values() if _is_useful(answer)]
     if not working:
-        in_auto = asker.ledger.standings(choice.in_auto(services.settings))
-        untried = [b.name for b, s in in_auto.items() if b.scarce and not s.wait_s]
+        standings = asker.ledger.standings(in_auto)
+        untried = [b.name for b, s in standings.items() if b not in answers and _may_serve(b, s)]
         offline = answers and all(
             a.fault and a.fault.kind is Kind.NETWORK for a in answers.values()
         )
@@ -197,6 +200,10 @@ async def _sources(report: _Report, asker: Asker, settings: Settings) -> dict[Ba
         )
         report.row("allowances and rests", "cannot be shared with other processes", advice)
     return answers
+
+
+def _may_serve(backend: Backend, standing: Standing) -> bool:
+    return backend.web and not backend.site and standing.wait_s < DEADLINE_S
 
 
 def _is_useful(answer: Answer) -> bool:

@@ -35,7 +35,8 @@ class Services:
         self.cores = Cores(Models(settings), self.workers)
         self.searches: Cache[tuple[Collected, Ranking]] = Cache(_CACHE_MB)
 
-    async def close(self) -> None:
-        await self.sources.asker.settle(0)
+    async def close(self, grace_s: float = 0) -> None:
+        """Sources that have yet to answer get `grace_s`, so that a refusal is still recorded."""
         await self.workers.close()
+        await self.sources.asker.settle(grace_s)
         self.cores.threads.shutdown(wait=False, cancel_futures=True)

@@ -33,7 +33,9 @@ def repeats(page: Page, original: Page, terms: Terms) -> bool:
     known = {block.text for block in original.blocks}
     shared = [number for number, text in enumerate(texts) if text in known]
     first, last = shared[0], shared[-1]
-    if len(shared) <= last - first:
+    # In the same order, since the same values under other headings are another answer.
+    remaining = (block.text for block in original.blocks)
+    if not all(text in remaining for text in texts[first : last + 1]):
         return False
     added = " ".join(texts[:first] + texts[last + 1 :])
     if not added:

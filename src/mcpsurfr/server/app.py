@@ -16,6 +16,7 @@ from mcpsurfr.faults import SearchError
 from mcpsurfr.server import asking, guide
 from mcpsurfr.server.tools import TOOL_SPECS, describe
 from mcpsurfr.settings import Settings
+from mcpsurfr.sources import choice
 
 if TYPE_CHECKING:
     from mcpsurfr.client import Client
@@ -32,7 +33,8 @@ _ASK_UNTIL_S = 22.0
 class App:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._tools = {name: describe(name) for name in settings.tools}
+        self._tools = {name: _offered(name, settings) for name in settings.tools}
+        self._warm_up: asyncio.TimerHandle | None = None
         self._client: asyncio.Task[Client] | None = None
         self.server: Server[Any] = Server(
             "mcpsurfr",
@@ -46,9 +48,13 @@ class App:
         apply_extensions(self.server, [Skills(guide.SKILL)])
 
     def warm_up(self, delay: float = _WARM_UP_S) -> None:
-        asyncio.get_running_loop().call_later(delay, self._loaded)
+        if self._warm_up:
+            self._warm_up.cancel()
+        self._warm_up = asyncio.get_running_loop().call_later(delay, self._loaded)
 
     async def close(self) -> None:
+        if self._warm_up:
+            self._warm_up.cancel()
         if self._client:
             await (await self._client).close()
 
@@ -105,6 +111,14 @@ class App:
         if reply.is_json:
             return types.CallToolResult(content=[_text(reply.text)], structured_content=reply.data)
         return types.CallToolResult(content=[_text(reply.text)])
+
+
+def _offered(name: str, settings: Settings) -> types.Tool:
+    """A model is shown only the backends that these settings let it ask."""
+    tool = describe(name)
+    if backend := tool.input_schema["properties"].get("backend"):
+        backend["enum"] = ["auto", *sorted({each.chosen_as for each in choice.usable(settings)})]
+    return tool
 
 
 def _reported(error: BaseException) -> str:

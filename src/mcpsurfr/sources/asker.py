@@ -20,6 +20,8 @@ from mcpsurfr.sources.source import Source, source_for
 TIMEOUT_S = 10.0
 # Before a source's first answer: lower brings in others sooner, and needlessly on a slow link.
 _GUESS_S = 1.0
+# After any other fault of the network, the request never reached the source.
+_AFTER_SENDING = (Cause.TIMED_OUT, Cause.CONNECTION_LOST)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,13 +95,14 @@ class Asker:
 
     def _record(self, backend: Backend, error: SourceError, started: float, took_s: float) -> None:
         fault = error.fault
-        if fault.kind is Kind.NETWORK:
-            if fault.cause not in (Cause.TIMED_OUT, Cause.CONNECTION_LOST):
-                self.ledger.refund(backend)
-                return
-            # It is the source's doing only if others answered meanwhile and the machine was awake.
-            if self._last_answer_at < started or took_s > 2 * TIMEOUT_S:
-                return
+        if fault.kind is Kind.NETWORK and fault.cause not in _AFTER_SENDING:
+            self.ledger.refund(backend)
+            return
+        slept = took_s > 2 * TIMEOUT_S
+        # Silence is the source's doing only if another has answered meanwhile.
+        offline = fault.kind is Kind.NETWORK and self._last_answer_at < started
+        if offline or (slept and fault.kind is not Kind.REFUSAL):
+            return
         self.ledger.failed(backend, fault, took_s=took_s, retry_after=error.retry_after)
 
 

@@ -14,12 +14,15 @@ class Tier:
 
     backends: tuple[Backend, ...]
     named: bool = False  # By the caller, so that whatever it answers stands.
-    empty_stands: bool = True  # News that nobody lists may still be on the web.
+    empty_stands: bool = True  # False if it speaks only for the news, or for one site.
 
 
 def usable(settings: Settings) -> list[Backend]:
     """All that may ever be asked, in order."""
     ready = [each for each in backends.TABLE if not each.needs or getattr(settings, each.needs)]
+    # Dropping a key that has reached its limit would be a change of identity to get round it.
+    keyed = {each.chosen_as for each in ready if each.needs}
+    ready = [each for each in ready if each.needs or each.chosen_as not in keyed]
     if not settings.backends:
         return ready
     return [each for name in settings.backends for each in ready if each.chosen_as == name]
@@ -42,7 +45,8 @@ def tiers(name: str, query: Query, settings: Settings) -> tuple[Tier, ...]:
         found.append(Tier(tuple(each for each in fit if each.news), empty_stands=False))
         fit = [each for each in fit if not each.news and not each.site]
     found.append(Tier(tuple(each for each in fit if each.web and not each.site)))
-    found.append(Tier(tuple(each for each in fit if each.site and _may_list(each.site, query))))
+    sites = [each for each in fit if each.site and _may_list(each.site, query)]
+    found.append(Tier(tuple(sites), empty_stands=False))
     return tuple(found)
 
 

@@ -68,6 +68,12 @@ def default_path() -> Path:
     return user_state_path("mcpsurfr", appauthor=False) / "sources.json"
 
 
+def earns_a_rest(fault: Fault) -> bool:
+    """A wrong key or setting does not: the source must be back soon after the user mends it."""
+    mendable = fault.cause in (Cause.KEY_REFUSED, Cause.SEARXNG_JSON_OFF)
+    return fault.kind is Kind.REFUSAL and not mendable
+
+
 class Ledger:
     def __init__(self, path: Path, clock: Callable[[], float] = time.time) -> None:
         self.path = path
@@ -108,7 +114,7 @@ class Ledger:
 
     def _load(self) -> None:
         stored: dict[str, _Record] = {}
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, RecursionError):
             stored = msgspec.json.decode(self.path.read_bytes(), type=dict[str, _Record])
         now = self._clock()
         known = [*self._records.items(), *stored.items()]
@@ -169,7 +175,7 @@ def _rested(
     # Requests that were under way together are one fault, not a row of them.
     repeats = int(now - took_s >= record.fault_at)
     refusals, failures = record.recent_refusals(now), record.failures
-    if fault.kind is Kind.REFUSAL:
+    if earns_a_rest(fault):
         refusals = max(1, refusals + repeats)
         first_s = _CHALLENGE_REST_S if fault.cause is Cause.BOT_CHECK else _REFUSAL_REST_S
         rest_s = first_s * 2 ** (refusals - 1)

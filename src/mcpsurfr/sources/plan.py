@@ -11,14 +11,14 @@ from mcpsurfr.sources.ledger import Standing
 
 # Longer serves a slower link, and leaves the call less time for pages.
 DEADLINE_S = 13.0
-# For a source's allowance, when the alternative is a worse tier or an error.
+# From the start: how long allowances are waited for. Longer leaves less time for the answer.
 _LONGEST_WAIT_S = 8.0
 # For a source's turn, when the alternative is to send the query to an API or a scarce source.
 _SHORT_WAIT_S = 0.35
 # The silence that brings in another source, in typical answers: less spends more requests.
 _PATIENCE = 2.0
 _LEAST_PATIENCE_S = 0.75
-# How many times that a silent tier is given before the next one is asked.
+# How many times that silence a tier is given before the next one is asked.
 _TIER_PATIENCE = 2.5
 
 
@@ -78,9 +78,12 @@ def plan(snapshot: Snapshot, now: float) -> Step:
             return Wait(min(step.until, deadline))
         if step:
             return step
-    outcomes = {attempt.outcome for attempt in snapshot.attempts}
-    last_hope = Outcome.PENDING in outcomes and Outcome.OFF_TOPIC not in outcomes
-    return Wait(deadline) if last_hope else Stop()
+    pending = any(each.outcome is Outcome.PENDING for each in snapshot.attempts)
+    # An off-topic list from the web is returned when there is nothing else; one site's is not.
+    last_resort = any(
+        each.outcome is Outcome.OFF_TOPIC and not each.backend.site for each in snapshot.attempts
+    )
+    return Wait(deadline) if pending and not last_resort else Stop()
 
 
 def _within_tier(tier: Tier, snapshot: Snapshot, now: float) -> Step | None:
@@ -88,33 +91,32 @@ def _within_tier(tier: Tier, snapshot: Snapshot, now: float) -> Step | None:
     attempts = [each for each in snapshot.attempts if each.backend in tier.backends]
     pending = [each for each in attempts if each.outcome is Outcome.PENDING]
     answers = [each for each in attempts if each.outcome not in (Outcome.PENDING, Outcome.FAILED)]
-    outcomes = [each.outcome for each in answers]
-    listed = Outcome.FULL in outcomes or Outcome.SHORT in outcomes
-    # Twice as long for each source that is out, so that a slow link draws no storm of requests.
-    silent_at = _silent_at(pending, 2 ** (len(pending) - 1) if len(attempts) > 2 else 1)
-
     if tier.named and answers:
         return Stop()
+
+    # Twice as long for each source that is out, so that a slow link draws no storm of requests.
+    silent_at = _silent_at(pending, 2 ** (len(pending) - 1) if len(attempts) > 2 else 1)
     if now < silent_at:
-        if len(attempts) - _count_failed(attempts) == 1 and not tier.named:
-            return _second_opinion(tier, snapshot, pending[0].backend) or Wait(silent_at)
-        return Wait(silent_at)
+        alone = len(pending) == 1 and not answers and not tier.named
+        second = _second_opinion(tier, snapshot, pending[0].backend) if alone else None
+        return second or Wait(silent_at)
+
+    outcomes = [each.outcome for each in answers]
     if not _is_enough(outcomes, snapshot.doubted):
-        heard = {each.backend.index for each in answers}
-        others = [each for each in _unasked(tier, snapshot) if each.index not in heard]
-        if listed:
-            others = [each for each in others if not each.scarce]
-        longest_wait_s = _SHORT_WAIT_S if answers else snapshot.started + _LONGEST_WAIT_S - now
-        if step := _first_ready(others, snapshot, now, max(longest_wait_s, _SHORT_WAIT_S)):
+        longest_wait_s = snapshot.started + _LONGEST_WAIT_S - now
+        if answers:
+            longest_wait_s = min(longest_wait_s, _SHORT_WAIT_S)
+        candidates = _worth_asking(tier, snapshot, answers)
+        if step := _first_ready(candidates, snapshot, now, longest_wait_s):
             return step
-    if listed or (Outcome.EMPTY in outcomes and tier.empty_stands):
+    if _any_listed(answers) or (Outcome.EMPTY in outcomes and tier.empty_stands):
         return Stop()
     given_up_at = _silent_at(pending, _TIER_PATIENCE)
     return Wait(given_up_at) if now < given_up_at else None
 
 
-def _count_failed(attempts: Sequence[Attempt]) -> int:
-    return sum(each.outcome is Outcome.FAILED for each in attempts)
+def _any_listed(answers: Sequence[Attempt]) -> bool:
+    return any(each.outcome in (Outcome.FULL, Outcome.SHORT) for each in answers)
 
 
 def _silent_at(pending: Sequence[Attempt], times: float) -> float:
@@ -148,15 +150,27 @@ def _second_opinion(tier: Tier, snapshot: Snapshot, first: Backend) -> Ask | Non
     return None
 
 
+def _worth_asking(tier: Tier, snapshot: Snapshot, answers: Sequence[Attempt]) -> list[Backend]:
+    """Other indexes first. An off-topic list may be the engine's doing, and not its index's."""
+    heard = {each.backend.index for each in answers}
+    settled = {each.backend.index for each in answers if each.outcome is not Outcome.OFF_TOPIC}
+    others = [each for each in _unasked(tier, snapshot) if each.index not in settled]
+    if _any_listed(answers):
+        others = [each for each in others if not each.scarce]
+    return sorted(others, key=lambda each: each.index in heard)
+
+
 def _first_ready(
     backends: Sequence[Backend], snapshot: Snapshot, now: float, longest_wait_s: float
 ) -> Ask | Wait | None:
+    """An API or a scarce source is passed over while one before it is about to be ready."""
     soonest_s = math.inf
     for backend in backends:
-        wait_s = snapshot.standings[backend].wait_s
-        if not wait_s:
-            if soonest_s <= _SHORT_WAIT_S and (backend.keyless_api or backend.scarce):
-                break
+        about_to_be_ready = soonest_s <= min(_SHORT_WAIT_S, longest_wait_s)
+        if wait_s := snapshot.standings[backend].wait_s:
+            soonest_s = min(soonest_s, wait_s)
+        elif about_to_be_ready and (backend.keyless_api or backend.scarce):
+            break
+        else:
             return Ask(backend)
-        soonest_s = min(soonest_s, wait_s)
     return Wait(now + soonest_s) if soonest_s <= longest_wait_s else None

@@ -124,8 +124,6 @@ class Race:
     def _listing(self, snapshot: Snapshot, *, expecting: bool) -> Listing:
         outcomes = {backend: self._attempts[backend].outcome for backend in self._answers}
         used = [b for b, outcome in outcomes.items() if outcome in (Outcome.FULL, Outcome.SHORT)]
-        # A stand-in for the web, or for a source that may be back in a moment, is not kept.
-        lasting = any(not each.site or each.chosen_as == self._backend for each in used)
         if not used and not expecting:
             used = [b for b, o in outcomes.items() if o is Outcome.OFF_TOPIC and not b.site]
         story = report.Story(self._query, self._backend, snapshot, self._answers, used)
@@ -136,6 +134,6 @@ class Race:
             warnings=tuple(report.warnings(story, self._settings)),
             apis=tuple(backend.name for backend in used if backend.keyless_api),
             counts={"auto" if story.fell_back else self._backend: len(hits)},
-            lasting=lasting and not story.passing_fallback,
+            lasting=story.lasting,
             error="" if expecting else report.failure(story),
         )

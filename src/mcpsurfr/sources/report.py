@@ -1,7 +1,7 @@
 """What the sources did, in words for the reply. Warnings are terse: they spend its tokens."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from mcpsurfr.faults import Cause, Fault, Kind
 from mcpsurfr.settings import PREFIX, Settings
 from mcpsurfr.sources.asker import Answer
 from mcpsurfr.sources.choice import ignored_filters
-from mcpsurfr.sources.ledger import Standing
+from mcpsurfr.sources.ledger import Standing, earns_a_rest
 from mcpsurfr.sources.plan import Outcome, Snapshot
 from mcpsurfr.sources.query import LONGEST, Query
 
@@ -42,12 +42,29 @@ class Story:
         return self.backend != "auto" and not any(each in answered for each in self.named)
 
     @property
-    def passing_fallback(self) -> bool:
-        """Whether the first tier is left out for a fault that may be over by the next call."""
-        first = self.snapshot.tiers[0].backends
-        if any(backend in first for backend in self.used):
+    def trusted(self) -> list[Backend]:
+        """Those whose answer can stand alone. One site's does only if it is all that was wanted."""
+        everyone = list(self.snapshot.standings)
+        return [each for each in everyone if not each.site or each in self.named] or everyone
+
+    @property
+    def lasting(self) -> bool:
+        """Whether asking again soon would do no better."""
+        attempts = self.snapshot.attempts
+        listed = [a.backend for a in attempts if a.outcome in (Outcome.FULL, Outcome.SHORT)]
+        if not any(each in self.trusted for each in listed):
             return False
-        return any(fault.may_pass for backend, fault in self.faults.items() if backend in first)
+        first = self.snapshot.tiers[0].backends
+        return any(each in first for each in listed) or not any(map(self._may_be_back, first))
+
+    def was_asked(self, backend: Backend) -> bool:
+        return any(attempt.backend is backend for attempt in self.snapshot.attempts)
+
+    def _may_be_back(self, backend: Backend) -> bool:
+        if answer := self.answers.get(backend):
+            return bool(answer.fault and answer.fault.may_pass)
+        standing = self.snapshot.standings[backend]
+        return self.was_asked(backend) or (standing.wait_s > 0 and not standing.resting)
 
 
 def warnings(story: Story, settings: Settings) -> list[str]:
@@ -55,7 +72,7 @@ def warnings(story: Story, settings: Settings) -> list[str]:
     if story.fell_back:
         notes.append(f"{_why_not_named(story, settings)}; used auto")
         faults = {backend: fault for backend, fault in faults.items() if backend not in story.named}
-    states = [(_in_short(fault), backend) for backend, fault in faults.items()]
+    states = [(_in_short(fault, backend), backend) for backend, fault in faults.items()]
     off_topic = [a.backend for a in story.snapshot.attempts if a.outcome is Outcome.OFF_TOPIC]
     notes += _grouped([*states, *(("off-topic results", backend) for backend in off_topic)])
 
@@ -65,8 +82,8 @@ def warnings(story: Story, settings: Settings) -> list[str]:
             notes.append(f"{backend.name} ignores {', '.join(ignored)}")
     if story.query.filters.news and any(not backend.news for backend in others):
         notes.append("no news results; used web search")
-    if others and all(backend.site for backend in story.used):
-        notes.append(f"no web engine answered; searched only {others[0].site}")
+    if story.used and not any(backend in story.trusted for backend in story.used):
+        notes.append(f"no web engine answered; searched only {story.used[0].site}")
     if not story.used and any(answer.outside_domains for answer in story.answers.values()):
         notes.append("the domain filter removed every result")
     if story.query.cut:
@@ -76,15 +93,10 @@ def warnings(story: Story, settings: Settings) -> list[str]:
 
 def failure(story: Story) -> str:
     """Why there are no results, unless there are some or a source said that it has none."""
-    # That one site has nothing says nothing of the web, unless that site was asked for.
-    if story.used or any(
-        not answer.fault and (not backend.site or backend in story.named)
-        for backend, answer in story.answers.items()
-    ):
+    answered = story.answers.keys() - story.faults.keys()
+    if story.used or not answered.isdisjoint(story.trusted):
         return ""
-    standings = {
-        b: s for b, s in story.snapshot.standings.items() if not b.site or b in story.named
-    }
+    standings = {backend: story.snapshot.standings[backend] for backend in story.trusted}
     if not standings:
         return (
             "No search engine that may be asked can keep to these filters. "
@@ -107,18 +119,15 @@ def _advice(story: Story, standings: Mapping[Backend, Standing]) -> str:
     if all(standing.wait_s >= 1 for standing in standings.values()):
         soonest = min(standing.wait_s for standing in standings.values())
         return f"Try again in {duration(soonest)}."
-    others = [fault for fault in faults if fault.kind is not Kind.REFUSAL]
-    if not others:
-        return "Try again in a few seconds."
-    return max(others, key=lambda fault: sum(f.cause is fault.cause for f in others)).cause.advice
+    causes = Counter(fault.cause for fault in faults if not earns_a_rest(fault))
+    return causes.most_common(1)[0][0].advice if causes else "Try again in a few seconds."
 
 
 def _why_not_named(story: Story, settings: Settings) -> str:
     if story.named:
         backend = story.named[0]
         fault = story.faults.get(backend)
-        # A source that the user set up has a fault that the user can mend.
-        state = _in_short(fault) if fault and not backend.needs else _state(backend, story)
+        state = _in_short(fault, backend) if fault else _state(backend, story)
         standing = story.snapshot.standings[backend]
         if not fault and standing.wait_s >= 1:
             state += f" for {duration(standing.wait_s)}"
@@ -132,7 +141,7 @@ def _why_not_named(story: Story, settings: Settings) -> str:
 def _state(backend: Backend, story: Story) -> str:
     if fault := story.faults.get(backend):
         return "blocked" if fault.kind is Kind.REFUSAL and not backend.needs else str(fault)
-    if any(attempt.backend is backend for attempt in story.snapshot.attempts):
+    if story.was_asked(backend):
         return "slow"
     standing = story.snapshot.standings[backend]
     if standing.resting:
@@ -140,10 +149,11 @@ def _state(backend: Backend, story: Story) -> str:
     return "out of allowance" if standing.wait_s else "not asked in time"
 
 
-def _in_short(fault: Fault) -> str:
-    if fault.kind is Kind.REFUSAL:
-        return "blocked"
-    return str(fault) if fault.cause is Cause.TIMED_OUT else "failed"
+def _in_short(fault: Fault, backend: Backend) -> str:
+    """In full for a source that the user set up, and so can mend."""
+    if backend.needs or fault.cause is Cause.TIMED_OUT:
+        return str(fault)
+    return "blocked" if fault.kind is Kind.REFUSAL else "failed"
 
 
 def _grouped(pairs: Iterable[tuple[str, Backend]]) -> list[str]:
