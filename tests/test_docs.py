@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from mcpsurfr import arguments
-from mcpsurfr.server.tools import OFFERS, describe
+from mcpsurfr.backends import TABLE
+from mcpsurfr.server.tools import TOOL_SPECS, describe
 from mcpsurfr.settings import PREFIX, TOOLS, Settings
 
 ROOT = Path(__file__).parent.parent
@@ -30,16 +31,24 @@ def defaults(text):
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_each_tool_is_listed_with_its_arguments_and_their_defaults(tool):
-    fields = OFFERS[tool].arguments.model_fields
+    fields = TOOL_SPECS[tool].arguments.model_fields
     assert defaults(section("docs/tools.md", f"`{tool}`")) == {
         name: "required" if fields[name].is_required() else json.dumps(fields[name].default)
         for name in describe(tool).input_schema["properties"]
     }
 
 
-def test_the_backends_and_limits_are_the_codes():
-    backends = re.findall(r"(?m)^\| (`.*?`) \|", section("docs/tools.md", "Backends"))
-    assert set(re.findall(r"\w+", " ".join(backends))) == {*arguments.BACKENDS, "bing", "yandex"}
+def test_each_backend_is_listed_in_order_with_its_largest_allowance():
+    rows = re.findall(r"(?m)^\| `([\w-]+)` \|.*\| (.*) \|$", section("docs/sources.md", "Backends"))
+    largest = {each.name: max(each.allowances, key=lambda a: a.burst) for each in TABLE}
+    assert rows == [
+        (name, f"{allowance.burst}, then one every {allowance.every_s:,} s")
+        for name, allowance in largest.items()
+        if name in arguments.BACKENDS
+    ]
+
+
+def test_the_limits_are_the_codes():
     limits = re.findall(
         r"(?m)^\|[^|]*\| ([\d,]+(?: to [\d,]*\d)?)", section("docs/tools.md", "Limits")
     )
