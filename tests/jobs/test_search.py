@@ -111,8 +111,8 @@ async def test_one_page_under_many_urls_counts_once(client, web, proxy):
         web.results.append({"url": url, "title": "Emperor penguins", "snippet": ANSWER})
     text = await search(client)
     assert text.count("535 metres") == 1
-    assert ours(text).count("birds.example") == 1
-    assert ours(text, "skipped") == "skipped: https://mirror.example/copy - duplicate"
+    assert ours(text, "https://") == URL
+    assert ours(text, "skipped").endswith("https://mirror.example/copy - duplicate")
     assert sum(fetches(proxy, url) for url in [URL, *forms[:2]]) == 1
 
 

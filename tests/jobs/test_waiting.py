@@ -2,10 +2,13 @@
 
 import asyncio
 
+import psutil
 import pytest
 
+from mcpsurfr.rank.models import Models
 from mcpsurfr.read import reader
 from mcpsurfr.workers import Workers
+from mcpsurfr.workers.process import Worker
 from standin.proxy import Reply
 from standin.web import framed
 from tests.server.scene import (
@@ -21,6 +24,7 @@ from tests.server.scene import (
     search,
     searches,
     text_of,
+    until,
     urls_of,
 )
 
@@ -93,3 +97,37 @@ async def test_a_shortfall_of_results_is_explained(client, web):
     publish_answer(web)
     reply = await json_of(client, "rag_search_ddgs", query=QUESTION, num_results=50, top_k=30)
     assert reply["warnings"] == ["the engines listed only 1 of the 30 results asked for"]
+
+
+async def test_pages_are_fetched_while_the_models_load(client, web, proxy, monkeypatch):
+    urls = [URL, *publish_others(web)]
+    publish_answer(web)
+    stages = Models.stages
+
+    async def after_the_pages(self, **options):
+        await until(lambda: all(fetches(proxy, url) for url in urls))
+        return await stages(self, **options)
+
+    monkeypatch.setattr(Models, "stages", after_the_pages)
+    text = await search(client)
+    assert ANSWER in text and not ours(text, "warnings")
+
+
+async def test_a_worker_that_is_killed_in_mid_search_costs_one_page(client, web, monkeypatch):
+    doomed = "https://doomed.example/"
+    web.publish(doomed, "Emperor penguins", "<table>" + "<tr><td>a<td>12" * 100_000)
+    publish_answer(web)
+    others = publish_others(web)
+    ask = Worker.ask
+
+    async def killed_at_work(self, request):
+        if doomed.encode() in request:
+            asyncio.get_running_loop().call_later(0.1, psutil.Process(self._process.pid).kill)
+        return await ask(self, request)
+
+    monkeypatch.setattr(Worker, "ask", killed_at_work)
+    text = await search(client)
+    assert ANSWER in text
+    assert ours(text, "skipped") == f"skipped: {doomed} - the process that read it crashed"
+    reply = await json_of(client, "rag_search_ddgs", query=QUESTION)
+    assert sorted(urls_of(reply)) == [URL, *others]
