@@ -1,12 +1,15 @@
 """Asks a server a suite's questions on the replayed web, and scores its replies.
 
-Prints one JSON line for each suite. Tokens are o200k's, with URLs and warnings counted.
+Prints one JSON line for each suite. Tokens are o200k's, with URLs and warnings counted. A list
+needs all of its items, and a question that has no answer is left out of the hits.
   hit, hit@N       share of questions whose answer is in the reply, or in its first N tokens
   hit_by_tokens    the same at 100, 200, ... 800
-  weak             share of replies flagged "weak match"; weak_if_hit, of those with the answer
+  weak             share of replies flagged "weak match"; weak_if_hit, of those with the answer;
+                   weak_if_absent, of the questions that have none
   over_budget      share of replies longer than the max_tokens asked for
   floor_p50_s      the wait if one knew which engine and page to ask, and computed nothing
-  cpu_s, *_requests   for each search
+  cpu_s, *_requests   for each search; engine_requests counts APIs too
+  refusals         requests for each search that met a wall
   schema_tokens    the tools' names, descriptions and input schemas
 """
 
@@ -23,9 +26,9 @@ from rs_bpe.bpe import openai
 
 from benchmarks import stage, suite
 from benchmarks.client import Client, Stdio
-from benchmarks.replay import ReplayedWeb
+from benchmarks.replay import ReplayedWeb, is_search
 from benchmarks.suite import Case
-from standin.serp import ENGINES
+from benchmarks.walls import walls
 
 _TOKENIZER = openai.o200k_base()
 _DEFAULT_TOKENS = 800
@@ -64,13 +67,14 @@ def ask(client: Client, case: Case, options: argparse.Namespace) -> dict[str, An
         "id": case.id,
         "question": case.question,
         "answers": case.answers,
+        "kind": case.kind,
         "seconds": result.seconds,
         "error": result.failed,
         "tokens": tokens,
         "over_budget": tokens > int(arguments.get("max_tokens", _DEFAULT_TOKENS)),
         "weak": bool(_WEAK.search(text)),
-        "hit": suite.holds(text, case.answers),
-        **{f"hit@{n}": suite.holds(first_tokens(text, n), case.answers) for n in _STEPS},
+        "hit": case.answered_by(text),
+        **{f"hit@{n}": case.answered_by(first_tokens(text, n)) for n in _STEPS},
         "text": text,
     }
 
@@ -85,15 +89,23 @@ def run(name: str, options: argparse.Namespace) -> dict[str, Any]:
         loaded = replace(loaded, cases=list(map(unanswered, loaded.cases)))
     if options.poor_keywords:
         loaded = replace(loaded, cases=with_poor_keywords(loaded.cases))
-    weather = options.weather or options.slow is not None
-    web = ReplayedWeb(loaded, weather=weather, seed=options.seed, slow=options.slow or 1)
+    limits = walls(options.shut) if options.walls or options.shut else None
+    weather = options.weather or options.slow is not None or limits is not None
+    if weather:
+        loaded = suite.unshared(loaded)
+    slow = options.slow or 1
+    web = ReplayedWeb(loaded, weather=weather, seed=options.seed, slow=slow, walls=limits)
     cases = loaded.cases[1 :: options.every]
-    with stage.serving(web) as proxy, Stdio(options.server, proxy.environment()) as client:
+    with stage.serving(web) as proxy, Stdio(options.server, stage.environment(proxy)) as client:
         ask(client, loaded.cases[0], options)
         time.sleep(options.settle)
         proxy.requests.clear()
+        web.refusals.clear()
         before = client.usage()
-        rows = [ask(client, case, options) for case in cases]
+        rows = []
+        for case in cases:
+            rows.append(ask(client, case, options))
+            time.sleep(options.pause)
         after = client.usage()
     if options.save:
         with options.save.open("a", encoding="utf-8") as file:
@@ -102,11 +114,14 @@ def run(name: str, options: argparse.Namespace) -> dict[str, Any]:
     seconds = sorted(row["seconds"] for row in rows)
     shown = [[t["name"], t.get("description"), t["inputSchema"]] for t in client.tools]
     floors = [floor for floor in map(web.floor, cases) if floor is not None]
+    answerable = [row for row in rows if row["kind"] != "absent"]
     return {
         "suite": name,
         "n": len(rows),
-        **{key: share(rows, key) for key in ("hit@800", "hit@300", "hit", "error", "weak")},
-        "weak_if_hit": share([row for row in rows if row["hit"]], "weak"),
+        **{key: share(answerable, key) for key in ("hit@800", "hit@300", "hit")},
+        **{key: share(rows, key) for key in ("error", "weak")},
+        "weak_if_hit": share([row for row in answerable if row["hit"]], "weak"),
+        "weak_if_absent": share([row for row in rows if row["kind"] == "absent"], "weak"),
         "tokens": round(statistics.mean(row["tokens"] for row in rows)),
         "max_tokens": max(row["tokens"] for row in rows),
         "over_budget": share(rows, "over_budget"),
@@ -115,12 +130,13 @@ def run(name: str, options: argparse.Namespace) -> dict[str, Any]:
         "mean_s": round(statistics.mean(seconds), 3),
         "floor_p50_s": round(statistics.median(floors), 3) if floors else None,
         "cpu_s": round((after["cpu_s"] - before["cpu_s"]) / len(rows), 3),
-        "engine_requests": round(sum(r.host in ENGINES for r in proxy.requests) / len(rows), 1),
+        "engine_requests": round(sum(map(is_search, proxy.requests)) / len(rows), 2),
+        "refusals": round(web.refusals.total() / len(rows), 2),
         "page_requests": round(sum(r.url in loaded.pages for r in proxy.requests) / len(rows), 1),
         "rss_mb": round(after["rss_mb"]),
         "start_s": round(client.start_s, 2),
         "schema_tokens": _TOKENIZER.count(json.dumps(shown, separators=(",", ":"))),
-        "hit_by_tokens": {n: share(rows, f"hit@{n}") for n in _STEPS},
+        "hit_by_tokens": {n: share(answerable, f"hit@{n}") for n in _STEPS},
     }
 
 
@@ -136,6 +152,9 @@ def main() -> None:
     add("--without-answers", action="store_true", help="the engines list no answering page")
     add("--weather", action="store_true", help="add network delays and refusals")
     add("--slow", type=float, metavar="N", help="weather, with every delay N times longer")
+    add("--walls", action="store_true", help="weather, with rate limits that remember")
+    stage.add_shut(parser)
+    add("--pause", type=float, default=0, metavar="S", help="seconds between questions")
     add("--seed", type=int, default=0, help="another day's weather")
     add("--every", type=stage.positive, default=1, metavar="N", help="ask every Nth question")
     add("--settle", type=float, default=2, metavar="S", help="seconds to wait after warm-up")

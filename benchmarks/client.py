@@ -237,4 +237,18 @@ class Http(Client):
         self._process.terminate()
 
 
+def command_line(command: list[str], environment: dict[str, str], arguments: Message) -> Result:
+    words = ["read", arguments["url"]] if "url" in arguments else ["search", "--"]
+    if "query" in arguments:
+        words += ["--query"] * ("url" in arguments) + [arguments["query"]]
+    started = time.perf_counter()
+    done = subprocess.run(
+        [*command, *words],
+        env=os.environ | environment | {"PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    return Result(done.stdout + done.stderr, bool(done.returncode), time.perf_counter() - started)
+
+
 TRANSPORTS: dict[str, type[Stdio | Http]] = {"stdio": Stdio, "http": Http}

@@ -6,9 +6,11 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain, repeat
 
 from benchmarks import documents
+from standin.apis import APIS
 from standin.proxy import Reply, Request
 from standin.serp import ENGINES
 from standin.web import BOT_WALL, query_of, side_door
@@ -69,13 +71,14 @@ class FaultyWeb:
         self._seed = seed
 
     def __call__(self, request: Request) -> Reply:
-        if request.host in ENGINES and (found := MARKER.search(query_of(request))):
-            return self._engine(request.host, found[0])
+        if request.host in ENGINES | APIS and (found := MARKER.search(query_of(request))):
+            return self._engine(request, found[0])
         if request.host.endswith(".example"):
             return self._page(request.url)
         return side_door(request)
 
-    def _engine(self, host: str, mark: str) -> Reply:
+    def _engine(self, request: Request, mark: str) -> Reply:
+        host = request.host
         dice = random.Random(f"{self._seed} {host} {mark}")
         if dice.random() < _ENGINE_FAULT_SHARE:
             fault = dice.choice(list(_ENGINE_FAULTS))
@@ -93,7 +96,8 @@ class FaultyWeb:
             }
             for rank, kind in enumerate(kinds)
         ]
-        return Reply(ENGINES[host](results), delay=dice.uniform(0.05, 0.3))
+        reply = APIS[host](results, request) if host in APIS else Reply(ENGINES[host](results))
+        return replace(reply, delay=dice.uniform(0.05, 0.3))
 
     def _page(self, url: str) -> Reply:
         *_, kind, mark, rank = url.split("/")

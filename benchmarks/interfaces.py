@@ -8,9 +8,7 @@ its calls failed, and the program says why on standard error.
 
 import argparse
 import fnmatch
-import os
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -21,7 +19,7 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks import documents, stage, suite
-from benchmarks.client import TRANSPORTS, Client, Message, Result
+from benchmarks.client import TRANSPORTS, Client, Message, Result, command_line
 from benchmarks.replay import PAGE_S, ReplayedWeb
 from benchmarks.suite import Suite
 from standin.proxy import Reply, Request
@@ -104,33 +102,7 @@ class Cell:
 
 @cache
 def unshared(folder: Path, name: str) -> Suite:
-    """The suite with addresses of its own for each question, since its questions share pages."""
-    loaded = suite.load(folder, name)
-    cases, pages = [], {}
-    for number, case in enumerate(loaded.cases):
-        results = []
-        for result in case.results:
-            url = result["url"].partition("#")[0]
-            url += f"{'&' if '?' in url else '?'}n={number}"
-            results.append(result | {"url": url})
-            if page := loaded.pages.get(result["url"]):
-                pages[url] = page
-        cases.append(replace(case, results=results, answer_urls=[]))
-    return Suite(name, cases, pages)
-
-
-def command_line(command: list[str], environment: dict[str, str], arguments: Message) -> Result:
-    words = ["read", arguments["url"]] if "url" in arguments else ["search", "--"]
-    if "query" in arguments:
-        words += ["--query"] * ("url" in arguments) + [arguments["query"]]
-    started = time.perf_counter()
-    done = subprocess.run(
-        [*command, *words],
-        env=os.environ | environment | {"PYTHONUTF8": "1"},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    return Result(done.stdout + done.stderr, bool(done.returncode), time.perf_counter() - started)
+    return suite.unshared(suite.load(folder, name))
 
 
 def time_calls(client: Client, row: Row, calls: list[Message], cell: Cell) -> None:
@@ -157,9 +129,9 @@ def measure(row: Row, via: str, weather: bool, options: argparse.Namespace) -> C
     with stage.serving(site) as proxy:
         if via == "cli":
             for calls in runs:
-                cell.add(row, [command_line(options.server, proxy.environment(), calls[0])])
+                cell.add(row, [command_line(options.server, stage.environment(proxy), calls[0])])
             return cell
-        with TRANSPORTS[via](options.server, proxy.environment()) as client:
+        with TRANSPORTS[via](options.server, stage.environment(proxy)) as client:
             client.call("search", {"query": loaded.cases[0].question})
             time.sleep(_SETTLE_S)
             for calls in runs:

@@ -50,7 +50,9 @@ def run(name: str, options: argparse.Namespace) -> dict[str, Any]:
     web.pages = {url: Reply(page["html"]) for url, page in pages.items()}
     with (
         stage.serving(web) as proxy,
-        Stdio(options.server, proxy.environment() | {"MCPSURFR_MAX_CHARS": "1000000"}) as client,
+        Stdio(
+            options.server, stage.environment(proxy) | {"MCPSURFR_MAX_CHARS": "1000000"}
+        ) as client,
     ):
         cpu_before = client.usage()["cpu_s"]
         texts = {url: client.call("read_url", {"url": url}).text for url in pages}

@@ -2,7 +2,8 @@
 
 Pages drip, never end, break off halfway, redirect in a loop, fail TLS, expand a thousandfold or
 refuse; engines hang, return rubbish or refuse; the client cancels. Each call's pages bear its own
-marker. It exits with 1 if
+marker. The sources' allowances and rests are reset all the while, or few searches would be made.
+It exits with 1 if
   - a call is lost, late, answered twice, or answered with another call's marker
   - the server reports a fault of its own, or writes to standard error
   - a sound page is not read, or over 1% of searches lack their answer (all engines can fail one)
@@ -20,10 +21,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from benchmarks import stage
 from benchmarks.client import TRANSPORTS, Client, Lost, Message
 from benchmarks.faulty import MARKER, PAGE_FAULTS, FaultyWeb, address, marker, secret
+from mcpsurfr.backends import TABLE
 
 _MIX = {
     "search": 34,
@@ -102,6 +105,15 @@ def make_call(client: Client, seed: int, number: int) -> Outcome:
     return Outcome(kind, verdict, result.seconds, detail)
 
 
+def reset_sources(state_folder: Path) -> None:
+    """Writes blank records as another process would, newer than any that the server has."""
+    for path in state_folder.rglob("sources.json"):
+        blank = {backend.name: {"updated": time.time()} for backend in TABLE}
+        draft = path.with_suffix(".reset")
+        draft.write_text(json.dumps(blank), encoding="utf-8")
+        draft.replace(path)
+
+
 def soak(options: argparse.Namespace) -> list[str]:
     """Prints the figures, and returns the failures."""
     web, started = FaultyWeb(options.seed), time.perf_counter()
@@ -109,7 +121,7 @@ def soak(options: argparse.Namespace) -> list[str]:
     samples: list[list[dict[str, float]]] = [[], [], []]  # By third of the calls.
     with (
         stage.serving(web) as proxy,
-        TRANSPORTS[options.via](options.server, proxy.environment()) as client,
+        TRANSPORTS[options.via](options.server, stage.environment(proxy)) as client,
     ):
         # The multilingual model is loaded once, and should not pass for a leak.
         client.call(*call_for("search-ja", marker(options.calls), random.Random()))
@@ -126,6 +138,7 @@ def soak(options: argparse.Namespace) -> list[str]:
                 if len(running) >= options.at_once:
                     samples[3 * len(outcomes) // options.calls].append(client.usage())
                 proxy.requests.clear()
+                reset_sources(stage.state_folder(proxy))
                 if sys.stderr.isatty():
                     print(f"{len(outcomes)} calls", end="\r", file=sys.stderr)
         finally:

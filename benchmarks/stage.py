@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.walls import walls
 from standin.proxy import Proxy, Site
 
 _UNSHARE = ["unshare", "-rn"]
@@ -41,6 +42,27 @@ def isolate() -> None:
 def serving(site: Site) -> Iterator[Proxy]:
     with TemporaryDirectory() as folder, Proxy(site, Path(folder)) as proxy:
         yield proxy
+
+
+def state_folder(proxy: Proxy) -> Path:
+    return proxy.ca_file.parent / "state"
+
+
+def environment(proxy: Proxy) -> dict[str, str]:
+    """Sends a server's traffic to `proxy`, and keeps its allowances and rests from the user's."""
+    places = ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+    return proxy.environment() | dict.fromkeys(places, str(state_folder(proxy)))
+
+
+def add_shut(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--shut",
+        nargs="+",
+        default=[],
+        choices=walls(),
+        metavar="HOST",
+        help="engines and APIs that refuse every request",
+    )
 
 
 def parser_for(description: str | None, *, data: str = "") -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,11 @@ class Case:
     answers: list[str]
     results: list[dict[str, str]]  # url, title, snippet
     answer_urls: list[str]
+    kind: str = ""  # A `list` needs every one of its answers; an `absent` question has none.
+
+    def answered_by(self, text: str) -> bool:
+        found = [holds(text, [answer]) for answer in self.answers]
+        return all(found) if self.kind == "list" else any(found)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,22 @@ def records(folder: Path, name: str, kind: str) -> list[dict[str, Any]]:
 def load(folder: Path, name: str) -> Suite:
     cases = [Case(**case) for case in records(folder, name, "cases")]
     return Suite(name, cases, {page["url"]: page for page in records(folder, name, "pages")})
+
+
+def unshared(suite: Suite) -> Suite:
+    """Gives each question URLs of its own, so that no page comes from a server's cache."""
+    cases, pages = [], {}
+    for number, case in enumerate(suite.cases):
+        own = {result["url"]: _numbered(result["url"], number) for result in case.results}
+        pages |= {new: suite.pages[old] for old, new in own.items() if old in suite.pages}
+        results = [result | {"url": own[result["url"]]} for result in case.results]
+        cases.append(replace(case, results=results, answer_urls=[own[u] for u in case.answer_urls]))
+    return Suite(suite.name, cases, pages)
+
+
+def _numbered(url: str, number: int) -> str:
+    address = url.partition("#")[0]
+    return f"{address}{'&' if '?' in address else '?'}n={number}"
 
 
 def fold(text: str) -> str:
