@@ -111,6 +111,7 @@ def _paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
             column = (
                 other
                 for other in near
+                if not other.table
                 if abs(other.left - before.left) < 4 * before.size and other.size == before.size
             )
             room = max((other.right for other in column), default=0) - before.right

@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -18,12 +19,15 @@ from mcpsurfr.text import HAN, KANA, visible
 # A gap of this many ems ends a line: lower finds tighter tables, and cuts more justified text.
 WIDE_GAP = 0.8
 UNKNOWN = "\ufffd"  # Stands for letters whose font does not say what they are.
+_WIDEST_LETTER = 1.1  # As a share of its height.
 
 _WORD = re.compile(rf"[^ \t\r\n\xa0\u3000{BROKEN}]++{BROKEN}?")
 _LETTER = re.compile(f"(?!ー)[{HAN}{KANA}]")  # Other signs may be turned in a column.
 _LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
 _FIXED_FONT = re.compile(rb"courier|mono(?!type)|consol|menlo|cm\w?\w?tt|sftt|nimbusmon", re.I)
 _BOLD_FONT = re.compile(rb"bold|black|heavy|cmbx|sfbx|-medi\b", re.I)
+
+_Box = tuple[float, float, float, float]  # Left, bottom, right and top.
 
 
 class _Placed(NamedTuple):
@@ -92,56 +96,57 @@ class _LayerReader:
             get_box(handle, first, box)
             left, bottom, right, top = box.left, box.bottom, box.right, box.top
             get_box(handle, last, box)
-            if not text.isascii() and len(text) > 1 and self._is_stacked(text, first, top):
-                yield from self._letters(text, first)
-                continue
-            yield _Placed(
-                text,
-                first,
-                last,
-                min(left, box.left),
-                min(bottom, box.bottom),
-                max(right, box.right),
-                max(top, box.top),
-            )
+            end_left, end_bottom, end_right, end_top = box.left, box.bottom, box.right, box.top
+            height = max(top - bottom, end_top - end_bottom)
+            is_level = abs(top - end_top) < 0.6 * height
+            if is_level and abs(end_left - left) < _WIDEST_LETTER * height * len(text):
+                left, right = min(left, end_left), max(right, end_right)
+                yield _Placed(
+                    text, first, last, left, min(bottom, end_bottom), right, max(top, end_top)
+                )
+            else:
+                yield from self._parts(text, first)
 
-    def _is_stacked(self, text: str, first: int, top: float) -> bool:
-        """Whether upright Chinese or Japanese letters stand below one another."""
-        if not (letter := _LETTER.search(text)):
-            return False
-        second = raw.FS_RECTF()
-        raw.FPDFText_GetLooseCharBox(self._handle, first + 1, second)
-        drop = max(abs(top - second.top), abs(top - self._box.top))
-        if drop < 0.6 * max(second.top - second.bottom, self._box.top - self._box.bottom):
-            return False
-        return self._type(first + letter.start())[0] == 0
+    def _parts(self, text: str, first: int) -> Iterator[_Placed]:
+        """Of what is not plainly one upright word. It may be turned, or a column of Japanese, or
+        cells that stand above one another, between which PDFium may put no space."""
+        letters = list(self._letters(text, first))
+        unspaced = _LETTER.search(text)
+        turns, size = self._type(letters[unspaced.start() if unspaced else 0].first)
+        parts = [[letters[0]]]
+        for before, letter in pairwise(letters):
+            if not _follows(_upright(before, turns), _upright(letter, turns), size):
+                parts.append([])
+            parts[-1].append(letter)
+        if unspaced and not turns and 2 * len(parts) > len(letters):
+            yield from (letter._replace(stacked=True) for letter in letters)
+        else:
+            yield from map(_word, parts)
 
     def _letters(self, text: str, first: int) -> Iterator[_Placed]:
         box = self._box
         for letter in text:
             raw.FPDFText_GetLooseCharBox(self._handle, first, box)
-            yield _Placed(letter, first, first, box.left, box.bottom, box.right, box.top, True)
+            yield _Placed(letter, first, first, box.left, box.bottom, box.right, box.top)
             first += len(letter.encode("utf-16-le")) // 2
 
     def _runs(self) -> Iterator[tuple[int, list[_Placed]]]:
         """Words that follow one another closely, with their direction."""
         run: list[_Placed] = []
         turns, size = 0, 0.0
-        start = end = low = high = 0.0
+        reach = (0.0, 0.0, 0.0, 0.0)  # The run's length, at its first word's height.
         for word in self._words():
-            left, bottom, right, top = _upright(word, turns)
-            is_level = min(top, high) - max(bottom, low) > 0.4 * min(top - bottom, high - low)
-            is_close = max(left - end, start - right) < WIDE_GAP * size
-            if run and is_level and is_close and not (word.stacked or run[-1].stacked):
+            box = _upright(word, turns)
+            if run and not (word.stacked or run[-1].stacked) and _follows(reach, box, size):
                 run.append(word)
-                start, end = min(start, left), max(end, right)
+                reach = min(reach[0], box[0]), reach[1], max(reach[2], box[2]), reach[3]
             else:
                 if run:
                     yield turns, run
                 run = [word]
                 turns, size = self._type(word.first)
                 turns = 0 if word.stacked else turns
-                start, low, end, high = _upright(word, turns)
+                reach = _upright(word, turns)
         if run:
             yield turns, run
 
@@ -170,9 +175,9 @@ class _LayerReader:
         size = round(max(sizes), 1)
         left, right = min(word.left for word in words), max(word.right for word in words)
         if run[0].stacked:
-            # Its origin depends on the font's writing mode, and its middle does not.
-            middle = (left + right) / 2
-            left, right = middle - size / 2, middle + size / 2
+            # Its box is too wide if the font is missing, and its origin's height depends on the
+            # font's writing mode.
+            left, right = self._x.value, self._x.value + size
             baseline = (run[0].top + run[0].bottom) / 2 - 0.38 * size
         else:
             baseline = turned(self._x.value, self._y.value, turns)[1]
@@ -185,7 +190,26 @@ class _LayerReader:
         return self._font.value
 
 
-def _upright(word: _Placed, turns: int) -> tuple[float, float, float, float]:
+def _word(letters: list[_Placed]) -> _Placed:
+    return _Placed(
+        "".join(letter.text for letter in letters),
+        letters[0].first,
+        letters[-1].last,
+        min(letter.left for letter in letters),
+        min(letter.bottom for letter in letters),
+        max(letter.right for letter in letters),
+        max(letter.top for letter in letters),
+    )
+
+
+def _follows(before: _Box, box: _Box, size: float) -> bool:
+    """Whether they are close together on one line, in either order."""
+    (start, low, end, high), (left, bottom, right, top) = before, box
+    is_level = min(top, high) - max(bottom, low) >= 0.4 * min(top - bottom, high - low)
+    return is_level and max(left - end, start - right) < WIDE_GAP * size
+
+
+def _upright(word: _Placed, turns: int) -> _Box:
     if not turns:
         return word.left, word.bottom, word.right, word.top
     (x1, y1), (x2, y2) = turned(word.left, word.bottom, turns), turned(word.right, word.top, turns)

@@ -29,6 +29,8 @@ CLEAR_GAP = 1.5
 MOST_SPANNING = 0.2
 # With this share of its cells in a fixed font it is a listing, whose spaces keep its columns.
 LISTING = 0.75
+# A table goes on past this many lines with only a first cell, such as the titles of its parts.
+MOST_LONE_LINES = 8
 
 _NUMBER = re.compile(r"[^\w]{0,3}\d[\d\s.,:/%-]*+(?:[^\w\s]|\s?[^\W\d]){0,3}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -84,7 +86,7 @@ def _two_top_rows(first: list[str], second: list[str]) -> list[list[str]]:
 
 def _end_of_run(rows: list[Row], start: int) -> int:
     """The end of the rows from `start` on that may be one table's."""
-    if len(rows[start]) < 2 or _is_running_head(rows[start : start + 3]):
+    if len(rows[start]) < 2 or (start == 0 and _is_running_head(rows[:3])):
         return start + 1
     end = start + 1
     taken = spans(rows[start], 0)
@@ -97,8 +99,10 @@ def _end_of_run(rows: list[Row], start: int) -> int:
             if len(row) >= len(taken):
                 taken = spans(row, 0)
             end = number + 1
-        elif len(_overlapped(row[0], taken)) > 1 or number - end > 8:
+        elif len(_overlapped(row[0], taken)) > 1 or number - end > MOST_LONE_LINES:
             break
+        elif row[0].left < taken[0][0] - row[0].size and row[0].bold:
+            break  # A heading.
         elif end == number and (step < MAX_LINE_STEP or row[0].left > taken[1][0] - row[0].size):
             # The rest of a cell.
             end = number + 1
@@ -110,7 +114,10 @@ def _is_running_head(rows: list[Row]) -> bool:
     if len(rows) < 3 or len(rows[0]) > 2:
         return False
     first, second = (above[0].baseline - row[0].baseline for above, row in pairwise(rows))
-    return first > max(2.4 * rows[0][0].size, 1.6 * second)
+    em = rows[0][0].size
+    is_numbered = any(line.text.isdecimal() for line in rows[0])
+    is_out_of_line = all(abs(line.left - rows[0][1].left) > 3 * em for line in rows[1])
+    return first > 2 * em and (first > 1.6 * second or (is_numbered and is_out_of_line))
 
 
 def _overlapped(line: Line, columns: list[Span]) -> list[int]:
