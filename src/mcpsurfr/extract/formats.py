@@ -34,6 +34,26 @@ FORMATS = {
         max_bytes=MAX_FILE_BYTES,
         slow=True,
     ),
+    "document": Format(
+        name="document",
+        matches=sniff.is_document,
+        reader="mcpsurfr.extract.office.reader:read_document",
+        max_bytes=MAX_FILE_BYTES,
+        slow=True,
+    ),
+    "notebook": Format(
+        name="notebook",
+        matches=sniff.is_notebook,
+        reader="mcpsurfr.extract.notebook:read_notebook",
+        max_bytes=MAX_FILE_BYTES,
+    ),
+    "feed": Format(
+        name="feed",
+        matches=sniff.is_feed,
+        reader="mcpsurfr.extract.feed:read_feed",
+        max_bytes=MAX_TEXT_BYTES,
+        content_start=lambda body: 0,
+    ),
     "html": Format(
         name="page",
         matches=sniff.is_html,

@@ -34,17 +34,25 @@ def read_text(download: Download) -> Page:
         raise Unreadable(Cause.NO_TEXT)
     path = PurePosixPath(unquote(urlsplit(download.url).path))
     is_markdown = _is_markdown(text, path.suffix.lower())
-    found = _blocks(text, is_markdown)
-    blocks = tuple(islice(_with_structure(found) if is_markdown else found, MAX_BLOCKS))
+    found = markdown_blocks(text, Counter()) if is_markdown else _blocks(text, is_markdown=False)
+    blocks = tuple(islice(found, MAX_BLOCKS))
     headings = (block.text.strip("# \t\n") for block in blocks[:5] if block.level == 1)
-    references = ((link[2], link[1]) for link in _INLINE_LINK.finditer(text))
     return Page(
         url=download.url,
         title=one_line(next(headings, path.name)),
         blocks=blocks,
         truncated=download.truncated or any(found),
-        links=Resolver(download.url).links(references) if is_markdown else (),
+        links=Resolver(download.url).links(markdown_references(text)) if is_markdown else (),
     )
+
+
+def markdown_blocks(text: str, anchors: Counter[str]) -> Iterator[Block]:
+    """`anchors` counts those that the document has used, so that none is given twice."""
+    return _with_structure(_blocks(text, is_markdown=True), anchors)
+
+
+def markdown_references(text: str) -> Iterator[tuple[str, str]]:
+    return ((link[2], link[1]) for link in _INLINE_LINK.finditer(text))
 
 
 def _decoded(download: Download) -> str:
@@ -87,9 +95,8 @@ def _blocks(text: str, is_markdown: bool) -> Iterator[Block]:
     yield Block("verbatim", text[start:], level=level)
 
 
-def _with_structure(blocks: Iterator[Block]) -> Iterator[Block]:
+def _with_structure(blocks: Iterator[Block], uses: Counter[str]) -> Iterator[Block]:
     """Anchors for Markdown's headings, and a number for each outermost list and each table."""
-    uses: Counter[str] = Counter()
     group, group_kind = 0, None
     for block in blocks:
         start = _LIST_OR_TABLE.match(block.text)

@@ -1,0 +1,1 @@
+"""Word processors' documents, spreadsheets, slides and e-books."""
