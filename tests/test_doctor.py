@@ -10,7 +10,7 @@ from mcpsurfr.text import visible
 from standin.apis import SEARXNG_URL
 from standin.proxy import Proxy, Reply
 from standin.web import BOT_WALL
-from tests.server.scene import SOURCES, searches
+from tests.server.scene import SOURCES, publish_entry, searches
 
 pytestmark = pytest.mark.anyio
 
@@ -22,6 +22,7 @@ ARTICLE = "<p>The emperor penguin breeds on the sea ice in winter, and dives dee
 def pages(web):
     for url in (FIRST, SECOND):
         web.publish(url, "Emperor penguin", ARTICLE)
+    publish_entry(web, "Emperor penguin", "A bird.")
 
 
 @pytest.fixture
@@ -207,8 +208,7 @@ async def test_a_changed_layout_is_that_engines_fault(examine, web):
     assert "unreadable reply" in row(report, "yahoo")
 
 
-async def test_only_the_listed_backends_are_asked_even_if_that_is_one_site(examine, web, proxy):
-    web.publish("https://en.wikipedia.org/wiki/Emperor_penguin", "Emperor penguin", ARTICLE)
+async def test_only_the_listed_backends_are_asked_even_if_that_is_one_site(examine, proxy):
     works, _ = await examine(MCPSURFR_BACKENDS="wikipedia")
     assert works and {request.host for request in proxy.requests} == {"en.wikipedia.org"}
 

@@ -179,3 +179,14 @@ async def test_a_key_is_in_no_reply_or_log_even_if_the_api_echoes_it(
         error = await error_of(client, "search", query="Do penguins sleep?", backend="tavily")
     assert ANSWER in answer and "brave-api" in answer and "searxng" in error
     assert "hunter2" not in answer + error + caplog.text + state_file.read_text(encoding="utf-8")
+
+
+async def test_auto_asks_each_source_once_however_many_backends_it_stands_in_for(
+    client, web, proxy
+):
+    publish_answer(web)
+    engines_reply(web, Reply("Slow down", 429), ["www.google.com", "www.mojeek.com"])
+    backends = ["google", "mojeek", "duckduckgo"]
+    reply = await json_of(client, "deep_research", search_terms=[QUESTION], backends=backends)
+    hosts = [request.host for request in searches(proxy)]
+    assert urls_of(reply) == [URL] and len(hosts) == len(set(hosts)) == 4

@@ -87,7 +87,7 @@ class Racing:
 
     def start(self, question=QUESTION, backend="auto", **filters):
         query = Query.of(question, Filters(**filters), self.settings)
-        self._races.append(Race(query, backend, self.settings, self.asker, lambda: None))
+        self._races.append(Race(query, backend, self.settings, self.asker, {}, lambda: None))
         return self._races[-1]
 
     async def finished(self, *arguments, **options):

@@ -1,5 +1,6 @@
 """The results for one question, from one backend or several, and from the cache if they are new."""
 
+import asyncio
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -8,11 +9,12 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from mcpsurfr import urls
+from mcpsurfr.backends import Backend
 from mcpsurfr.cache import Cache
 from mcpsurfr.net.http import Http
 from mcpsurfr.results import Hit, Listing, Question
 from mcpsurfr.settings import Settings
-from mcpsurfr.sources.asker import Asker
+from mcpsurfr.sources.asker import Answer, Asker
 from mcpsurfr.sources.ledger import Ledger, default_path
 from mcpsurfr.sources.query import Query
 from mcpsurfr.sources.race import Race
@@ -48,12 +50,13 @@ class Discovery:
         self._cached: dict[str, Listing] = {}
         self._races: dict[str, Race] = {}
         query = Query.of(question.text, question.filters, sources.settings)
+        requests: dict[Backend, asyncio.Task[Answer]] = {}
         for backend in question.backends:
             if entry := sources.listings.get(self._key(backend)):
                 self._cached[backend] = entry.value
                 self.fetched_at = min(self.fetched_at, entry.fetched_at)
             else:
-                race = Race(query, backend, sources.settings, sources.asker, on_change)
+                race = Race(query, backend, sources.settings, sources.asker, requests, on_change)
                 self._races[backend] = race
 
     @property

@@ -13,6 +13,7 @@ from mcpsurfr.results import Hit, Listing
 from mcpsurfr.settings import Settings
 from mcpsurfr.sources import choice, report
 from mcpsurfr.sources.asker import Answer, Asker
+from mcpsurfr.sources.ledger import Standing
 from mcpsurfr.sources.merge import merge
 from mcpsurfr.sources.plan import Ask, Attempt, Outcome, Snapshot, Wait, plan
 from mcpsurfr.sources.query import Query
@@ -24,7 +25,10 @@ _LONGEST_SLEEP_S = 0.25
 
 
 class Race:
-    """`listing` is what has come so far. `on_change` is called whenever that is replaced."""
+    """`listing` is what has come so far. `on_change` is called whenever that is replaced.
+
+    The races of one query share `requests`, so that no source gets it twice when `auto` stands in.
+    """
 
     def __init__(
         self,
@@ -32,6 +36,7 @@ class Race:
         backend: str,
         settings: Settings,
         asker: Asker,
+        requests: dict[Backend, asyncio.Task[Answer]],
         on_change: Callable[[], None],
     ) -> None:
         self.listing = Listing(expecting=True)
@@ -39,6 +44,7 @@ class Race:
         self._backend = backend
         self._settings = settings
         self._asker = asker
+        self._requests = requests
         self._on_change = on_change
         self._tiers = choice.tiers(backend, query, settings)
         self._started = time.monotonic()
@@ -79,12 +85,15 @@ class Race:
 
     def _snapshot(self) -> Snapshot:
         standings = self._asker.ledger.standings(b for tier in self._tiers for b in tier.backends)
+        for backend in (standings.keys() & self._requests.keys()) - self._attempts.keys():
+            standings[backend] = Standing()  # Its answer is to be had for nothing.
         attempts = tuple(self._attempts.values())
         return Snapshot(self._started, self._tiers, standings, attempts, self._doubted)
 
     def _ask(self, backend: Backend) -> None:
         """Another process may just have taken the last of its allowance; the next plan sees it."""
-        if task := self._asker.ask(backend, self._query):
+        if task := self._requests.get(backend) or self._asker.ask(backend, self._query):
+            self._requests[backend] = task
             typical_s = self._asker.typical_s(backend)
             self._attempts[backend] = Attempt(backend, time.monotonic(), typical_s)
             task.add_done_callback(partial(self._take, backend))
