@@ -60,7 +60,9 @@ def small_web() -> Iterator[dict[str, str]]:
         if not name.startswith("MCPSURFR_") or name == "MCPSURFR_MODEL_DIR"
     }
     with TemporaryDirectory() as folder, Proxy(web, Path(folder)) as proxy:
-        yield inherited | proxy.environment() | {"MCPSURFR_DOWNLOAD": "off"}
+        # Its own allowances and rests, so that it neither spends the user's nor waits for them.
+        state = dict.fromkeys(("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), folder)
+        yield inherited | proxy.environment() | state | {"MCPSURFR_DOWNLOAD": "off"}
 
 
 def main() -> int:

@@ -258,9 +258,9 @@ def test_overload_is_busy_and_hanging_up_cancels_the_call(era, replica, held):
 
 def test_a_weak_match_is_asked_by_one_replica_and_answered_by_another(replica):
     question = {"query": "who won the 1998 chess olympiad"}
-    asked = replica().call(MODERN, "search", question)
+    asked = replica(MCPSURFR_ASK="on").call(MODERN, "search", question)
     answers = {key: {"action": "accept", "content": {key: True}} for key in asked["inputRequests"]}
-    pages = replica().call(MODERN, "search", question, inputResponses=answers)
+    pages = replica(MCPSURFR_ASK="on").call(MODERN, "search", question, inputResponses=answers)
     assert [page["url"] for page in pages["structuredContent"]["content"]] == [PAGE]
 
 
