@@ -11,7 +11,8 @@ from packaging.version import Version
 
 ROOT = Path(__file__).parent.parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-DEPENDENCIES = PYPROJECT["project"]["dependencies"]
+EXTRAS = PYPROJECT["project"]["optional-dependencies"]
+DEPENDENCIES = PYPROJECT["project"]["dependencies"] + EXTRAS["browser"]
 TOOLS = PYPROJECT["build-system"]["requires"] + PYPROJECT["dependency-groups"]["dev"]
 
 
@@ -33,7 +34,7 @@ def test_a_dependency_has_a_floor_and_stops_before_its_next_major_version(line):
 
 def test_every_third_party_module_that_the_source_imports_is_declared():
     declared = {canonicalize_name(Requirement(line).name) for line in DEPENDENCIES}
-    providers = packages_distributions()
+    providers = {"playwright": ["playwright"]} | dict(packages_distributions())
     modules = {name.partition(".")[0] for name in imported_modules()}
     third_party = modules - sys.stdlib_module_names - {"mcpsurfr"}
     undeclared = {

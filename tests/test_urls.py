@@ -221,3 +221,25 @@ def test_a_path_holds_by_whole_segments(path, inside):
 def test_a_path_holds_in_any_case_and_script():
     assert urls.within("https://github.com/Python/CPython", [urls.domain("github.com/python")])
     assert urls.within("https://a.jp/%e7%8c%ab/1", [urls.domain("a.jp/猫")])
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "[the guide](https://a.example/x_(y))",
+        "[https://b.example/](https://a.example/x_(y)).",
+        '[a [b] c](https://a.example/x_(y) "A (short) title")',
+        "[guide]( <https://a.example/x_(y)> 'Title' )",
+        r"[guide](https://a.example/x\_\(y\))",
+        "![chart](a.example/x_(y))",
+        "[![badge](https://b.example/b.svg)](https://a.example/x_(y))",
+        "**[guide](https://a.example/x_(y))**",
+        "`[guide](https://a.example/x_(y))`",
+        "- [1](https://a.example/x_(y)): the guide",
+        '[1]: https://a.example/x_(y) "Title"',
+        "[https://a.example/x_(y)]",
+        "[https://a.example/x_(y)][1]",
+    ],
+)
+def test_a_markdown_link_is_read_as_its_address(written):
+    assert urls.parse(written) == "https://a.example/x_(y)"

@@ -22,6 +22,9 @@ _KEY = "Check the API key, or the password in MCPSURFR_SEARXNG_URL."
 _SEARXNG_JSON = "Add json to search.formats in SearXNG's settings.yml."
 _SEARXNG_ENGINES = "See /stats on your SearXNG."
 _OTHER_SITE = "If other sites fail too, look for a filter or a sign-in page on this network."
+_EXTRA = "to read such pages, install mcpsurfr with its `browser` extra"
+_BROWSER = "to read such pages, install Chrome, Edge or Chromium, or set MCPSURFR_BROWSER"
+_SANDBOX = "Check that the browser starts with its sandbox for this user."
 _DOWNLOAD = "Run `mcpsurfr download --all`."
 _FOLDER = "Set MCPSURFR_MODEL_DIR to a folder with room that you can read and write."
 _HUB = "Check the network, HTTPS_PROXY and SSL_CERT_FILE, or set MCPSURFR_MODEL_DIR."
@@ -74,6 +77,8 @@ class Cause(Enum):
     EMPTY_PAGE = Kind.PASSING, "empty page", _OTHER_SITE
     NO_TEXT = Kind.LASTING, "no text", _OTHER_SITE
     NEEDS_SCRIPT = Kind.LASTING, "needs JavaScript", _OTHER_SITE
+    CONSENT_WALL = Kind.LASTING, "redirects to a consent wall", _OTHER_SITE
+    SITE_CLOSED = Kind.REFUSAL, "blocked: {} has closed its pages to programs", "Use other sources."
     UNSUPPORTED_TYPE = Kind.LASTING, "unsupported type {}", _OTHER_SITE
     FILE_TOO_LARGE = Kind.LASTING, "{}", _OTHER_SITE
     BROKEN_FILE = Kind.LASTING, "broken {}", _OTHER_SITE
@@ -81,6 +86,13 @@ class Cause(Enum):
     SCANNED = Kind.LASTING, "scanned PDF with no text layer", _OTHER_SITE
     UNMAPPED_FONT = Kind.LASTING, "PDF whose fonts have no character map", _OTHER_SITE
     PAST_LAST_PAGE = Kind.LASTING, "the PDF ends at page {}", "Ask for an earlier page."
+
+    # A page that needs a browser.
+    NO_BROWSER_EXTRA = Kind.LASTING, f"needs JavaScript; {_EXTRA}", _OTHER_SITE
+    NO_BROWSER = Kind.LASTING, f"needs JavaScript; {_BROWSER}", _OTHER_SITE
+    BROWSER_FAILED = Kind.PASSING, "needs JavaScript, and the browser failed to run", _SANDBOX
+    BROWSER_TOO_SLOW = Kind.PASSING, "needs JavaScript, and took too long in a browser", _OTHER_SITE
+    EMPTY_IN_BROWSER = Kind.LASTING, "needs JavaScript, and is empty in a browser too", _OTHER_SITE
 
     # The process that reads a page.
     NO_WORKER = Kind.PASSING, "could not start a process to read it", _UPGRADE

@@ -27,6 +27,8 @@ class Download:
     broken_off: bool = False  # It is truncated by a fault that may pass, and not by its size.
     content_only: bool = False  # From a site's API: there is no furniture to look for.
     clutter: str = ""  # A CSS selector for what this site's pages are better without.
+    is_markdown: bool = False  # Its site says so, whatever it looks like.
+    markdown_url: str = ""  # Where its headers or its site's rule put its Markdown edition.
     gaps: tuple[str, ...] = ()  # As `Page.gaps`: what the body is known to lack.
     first_page: int = 1  # A PDF is read from this page on, until either limit below is reached.
     # The defaults suit a search: higher reads further into a book, and makes the search wait.

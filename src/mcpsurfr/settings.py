@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import urllib.request
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -89,6 +90,14 @@ def _folder(value: str) -> Path:
     return path
 
 
+def _browser(value: str) -> str:
+    if value.lower() in ("auto", "off"):
+        return value.lower()
+    if not shutil.which(Path(value).expanduser().as_posix()):
+        raise ValueError(f"{value!r} is not auto, off, or a program that can be run")
+    return value
+
+
 def _backends(value: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_choice(*NAMES), _items(value) or [value])))
 
@@ -155,6 +164,7 @@ class Settings:
         default=None, repr=False, metadata=_parsed_by(_header_value, secret=True)
     )
     contact: str | None = field(default=None, metadata=_parsed_by(_header_value))
+    browser: str = field(default="auto", metadata=_parsed_by(_browser))
     ask: bool = field(default=False, metadata=_parsed_by(_switch))
 
     # By scheme, as `urllib.request.getproxies` gives them; "no" lists the exceptions.

@@ -57,7 +57,7 @@ def parse(text: str) -> str:
     """
     if len(text) > 2 * MAX_LENGTH:
         raise ValueError(f"the URL is longer than {MAX_LENGTH:,} characters")
-    text = _unwrapped(re.sub(r"[\t\r\n]", "", text))
+    text = _unwrapped(_link_target(_unwrapped(re.sub(r"[\t\r\n]", "", text))))
     scheme = "https"
     if named := _SCHEME.match(text):
         scheme = named[1].lower()
@@ -193,6 +193,36 @@ def _unwrapped(text: str) -> str:
     if len(text) > 1 and text[0] + text[-1] in _WRAPPERS:
         return text[1:-1].strip()
     return text
+
+
+def _link_target(text: str) -> str:
+    """The address of a Markdown link or image, inline or in a reference's definition."""
+    link = text.lstrip("*_-+> ").removeprefix("!")
+    if not link.startswith("[") or re.match(r"\[[0-9a-fA-F:.]+\](?:[/?#]|:\d|$)", link):
+        return text
+    label_end = _closing(link, "[", "]")
+    rest = link[label_end + 1 :].lstrip()
+    if rest.startswith("("):
+        target = rest[1 : _closing(rest, "(", ")")].strip()
+    elif rest.startswith(":"):
+        target = rest[1:].strip()
+    else:
+        return link[1:label_end] if "://" in link[:label_end] else text
+    if target.startswith("<"):
+        target = target[1:].partition(">")[0]
+    else:
+        target = re.split(r""" ["'(]""", target, maxsplit=1)[0]
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", target).replace("&amp;", "&")
+
+
+def _closing(text: str, opening: str, closing: str) -> int:
+    """Where the bracket that `text` starts with is closed, or its end."""
+    depth = 0
+    for found in re.finditer(rf"\\.|[\{opening}\{closing}]", text):
+        depth += (found[0] == opening) - (found[0] == closing)
+        if not depth:
+            return found.start()
+    return len(text)
 
 
 def _escaped(text: str) -> str:

@@ -1,14 +1,19 @@
 import socket
 import socketserver
 import threading
+import time
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from ipaddress import ip_network
 
 import pytest
 
 from mcpsurfr.net.http import Http
 from mcpsurfr.read.fetcher import Fetcher
+from mcpsurfr.read.reader import Reader
+from mcpsurfr.read.scope import Scope
 from mcpsurfr.settings import Settings
+from mcpsurfr.workers import Workers
 
 
 class Server(socketserver.ThreadingTCPServer):
@@ -64,3 +69,22 @@ def fetcher(settings):
 def direct():
     """Has no proxy, and may reach 127.0.0.1."""
     return Fetcher(Http(Settings(allow_networks=(ip_network("127.0.0.1/32"),))))
+
+
+@pytest.fixture
+async def read(settings):
+    """Reads a URL as `read_url` does, to a page or a fault. Takes changes to the settings."""
+    workers, readers = Workers(), {}
+
+    async def read(url, *, seconds=21, as_search=False, **changes):
+        chosen = replace(settings, **{"browser": "off"} | changes)
+        if (key := repr(changes)) not in readers:
+            readers[key] = Reader(Http(chosen), workers, chosen.browser)
+        scope = Scope(browser=not as_search, deadline=time.monotonic() + seconds)
+        with readers[key].reading(url, scope) as reading:
+            return await reading.outcome
+
+    yield read
+    for reader in readers.values():
+        await reader.close()
+    await workers.close()

@@ -33,7 +33,7 @@ def read_text(download: Download) -> Page:
     if not text.strip():
         raise Unreadable(Cause.NO_TEXT)
     path = PurePosixPath(unquote(urlsplit(download.url).path))
-    is_markdown = _is_markdown(text, path.suffix.lower())
+    is_markdown = download.is_markdown or _is_markdown(text, path.suffix.lower())
     found = markdown_blocks(text, Counter()) if is_markdown else _blocks(text, is_markdown=False)
     blocks = tuple(islice(found, MAX_BLOCKS))
     headings = (block.text.strip("# \t\n") for block in blocks[:5] if block.level == 1)

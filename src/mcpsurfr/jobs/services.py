@@ -31,12 +31,13 @@ class Services:
         self.settings = settings
         self.workers = Workers()
         self.sources = Sources(settings, http)
-        self.reader = Reader(http, self.workers)
+        self.reader = Reader(http, self.workers, settings.browser)
         self.cores = Cores(Models(settings), self.workers)
         self.searches: Cache[tuple[Collected, Ranking]] = Cache(_CACHE_MB)
 
     async def close(self, grace_s: float = 0) -> None:
         """Sources that have yet to answer get `grace_s`, so that a refusal is still recorded."""
+        await self.reader.close()
         await self.workers.close()
         await self.sources.asker.settle(grace_s)
         self.cores.threads.shutdown(wait=False, cancel_futures=True)

@@ -2,12 +2,22 @@
 
 import asyncio
 import warnings
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlHttpVersion, CurlInfo, CurlOpt
+from curl_cffi import (
+    AsyncCurl,
+    Curl,
+    CurlECode,
+    CurlError,
+    CurlHttpVersion,
+    CurlInfo,
+    CurlOpt,
+    ffi,
+    lib,
+)
 from curl_cffi.curl import CURL_WRITEFUNC_ERROR, DEFAULT_CACERT, CurlShare
 from curl_cffi.requests.impersonate import DEFAULT_CHROME
 
@@ -16,6 +26,8 @@ from mcpsurfr.faults import Cause, Fault
 from mcpsurfr.net.messages import Request, Response
 from mcpsurfr.net.routes import Route
 
+# CURLSSLOPT_NO_PARTIALCHAIN: only a root ends a chain, and not any certificate that curl was given.
+_NO_PARTIAL_CHAIN = 1 << 2
 _CAUSES: dict[int, Cause] = {
     CurlECode.COULDNT_RESOLVE_PROXY: Cause.PROXY_NOT_FOUND,
     CurlECode.COULDNT_RESOLVE_HOST: Cause.HOST_NOT_FOUND,
@@ -72,9 +84,17 @@ class Connections:
                 await asyncio.shield(multi.close())  # type: ignore[no-untyped-call]
 
     async def send(
-        self, request: Request, route: Route, response: Response, cookies: list[bytes]
+        self,
+        request: Request,
+        route: Route,
+        response: Response,
+        cookies: list[bytes],
+        issuers: bytes = b"",
     ) -> None:
-        """Fills `response`, which keeps what had arrived if we are cancelled. Updates `cookies`."""
+        """Fills `response`, which keeps what had arrived if we are cancelled. Updates `cookies`.
+
+        `issuers` are certificates that the server leaves out. Its chain cannot end in one of them.
+        """
         stopped = False
 
         def writer(take: Callable[[bytes], bool]) -> Callable[[bytes], int]:
@@ -85,14 +105,11 @@ class Connections:
 
             return write
 
-        async with self.opened() as multi:
-            curl = Curl(cacert=self._ca_file)
-            own_dns = CurlShare(dns=True, ssl_session=False)
+        async with self._handle() as (multi, curl):
             try:
-                curl.setopt(CurlOpt.SHARE, own_dns._curl_share)
-                if self._ca_bytes:
-                    curl.setopt(CurlOpt.CAINFO_BLOB, self._ca_bytes)
-                    curl.setopt(CurlOpt.PROXY_CAINFO_BLOB, self._ca_bytes)
+                if issuers:
+                    curl.setopt(CurlOpt.CAINFO_BLOB, self.trusted() + b"\n" + issuers)
+                    curl.setopt(CurlOpt.SSL_OPTIONS, _NO_PARTIAL_CHAIN)
                 _prepare(curl, request, route, cookies)
                 curl.setopt(CurlOpt.HEADERFUNCTION, writer(response.take_header))
                 curl.setopt(CurlOpt.WRITEFUNCTION, writer(response.take_body))
@@ -102,10 +119,56 @@ class Connections:
                 if not stopped and not _ended_without_closing_tls(error, curl, response):
                     response.broken_off = _fault(error, curl, route)
             finally:
-                multi.remove_handle(curl)
                 cookies[:] = curl.getinfo(CurlInfo.COOKIELIST)  # type: ignore[assignment]
+
+    def trusted(self) -> bytes:
+        return self._ca_bytes or Path(self._ca_file).read_bytes()
+
+    async def presented(self, request: Request, route: Route) -> bytes:
+        """The certificates that a server sends, unverified and in PEM. No request is sent to it."""
+        async with self._handle() as (multi, curl):
+            try:
+                _prepare(curl, request, route, ())
+                curl.setopt(CurlOpt.CONNECT_ONLY, 1)
+                curl.setopt(CurlOpt.SSL_VERIFYPEER, 0)
+                curl.setopt(CurlOpt.SSL_SESSIONID_CACHE, 0)
+                curl.setopt(CurlOpt.CERTINFO, 1)
+                await multi.add_handle(curl)
+            except CurlError:
+                return b""
+            return b"\n".join(_certificates(curl))
+
+    @asynccontextmanager
+    async def _handle(self) -> AsyncIterator[tuple[AsyncCurl, Curl]]:
+        async with self.opened() as multi:
+            curl = Curl(cacert=self._ca_file)
+            own_dns = CurlShare(dns=True, ssl_session=False)
+            try:
+                curl.setopt(CurlOpt.SHARE, own_dns._curl_share)
+                if self._ca_bytes:
+                    curl.setopt(CurlOpt.CAINFO_BLOB, self._ca_bytes)
+                    curl.setopt(CurlOpt.PROXY_CAINFO_BLOB, self._ca_bytes)
+                yield multi, curl
+            finally:
+                multi.remove_handle(curl)
                 curl.close()
                 own_dns.close()
+
+
+def _certificates(curl: Curl) -> Iterator[bytes]:
+    """Not by `getinfo`, which takes this structure for a list, and frees it."""
+    result = ffi.new("void **")
+    if lib.curl_easy_getinfo(curl._curl, CurlInfo.CERTINFO, result) or not result[0]:
+        return
+    # struct curl_certinfo { int num_of_certs; struct curl_slist **certinfo; }
+    count = ffi.cast("int *", result[0])[0]
+    lists = ffi.cast("struct curl_slist ***", result[0])[1]
+    for number in range(count):
+        field = lists[number]
+        while field:
+            if (text := ffi.string(field.data)).startswith(b"Cert:"):
+                yield text.removeprefix(b"Cert:")
+            field = field.next
 
 
 def _prepare(curl: Curl, request: Request, route: Route, cookies: Sequence[bytes]) -> None:

@@ -9,6 +9,8 @@ from email.utils import mktime_tz, parsedate_tz
 from mcpsurfr.faults import Cause, Fault
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+# Headers of which every line counts, and what joins them.
+_REPEATED = {"link": ", ", "set-cookie": "\n"}
 _BLOCKS = (401, 402, 403, 406, 418, 451, 999)
 
 
@@ -20,6 +22,7 @@ class Request:
     user_agent: str = ""  # Without one, the request is sent as a browser would send it.
     # False for an address that the user or our own code chose, which may be a private one.
     guarded: bool = True
+    public_only: bool = False  # Not even the private networks that the user has allowed.
 
 
 def status_fault(status: int, headers: Mapping[str, str]) -> Fault | None:
@@ -73,7 +76,10 @@ class Response:
             self._announced, self.headers = int(opening[1]), {}
         elif line.strip():
             name, _, value = line.decode(errors="surrogateescape").partition(":")
-            self.headers[name.lower()] = value.strip(" \t\r\n")
+            name, value = name.lower(), value.strip(" \t\r\n")
+            if name in _REPEATED and name in self.headers:
+                value = self.headers[name] + _REPEATED[name] + value
+            self.headers[name] = value
         elif self._announced >= 200:
             self.status = self._announced
             return self.ok or (self._keep_error_body and not self.location)

@@ -35,7 +35,7 @@ class Router:
         self._under_way: dict[str, Future[tuple[Address, ...]]] = {}
         self._silent = False
 
-    async def route(self, url: str) -> Route:
+    async def route(self, url: str, *, public_only: bool = False) -> Route:
         host = urls.host(url)
         proxy = self._settings.proxy_for(url) or ""
         scheme, _, proxy_address = proxy.partition("://")
@@ -50,7 +50,8 @@ class Router:
             found = await self._look_up_briefly(host)
 
         pinned = not proxy or scheme in _BY_NAME
-        addresses = guard.admitted(host, found, self._settings.allow_networks, pinned=pinned)
+        allowed = () if public_only else self._settings.allow_networks
+        addresses = guard.admitted(host, found, allowed, pinned=pinned)
         if scheme in _BY_NAME and not addresses:
             # Left to itself, curl would make a second look-up, whose answer nobody checks.
             proxy = f"{_BY_NAME[scheme]}://{proxy_address}"

@@ -2,17 +2,19 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
 from mcpsurfr import urls
 from mcpsurfr.faults import Cause, Unreadable
 from mcpsurfr.net.http import Http
-from mcpsurfr.net.messages import Request, retry_after
+from mcpsurfr.net.messages import Request, Response, retry_after
 from mcpsurfr.net.refusals import Refusals
 from mcpsurfr.page import Download
 from mcpsurfr.read import sites
 from mcpsurfr.read.response import PageResponse
+from mcpsurfr.workers import Workers
 
 # Consent and sign-on detours take half a dozen hops.
 _MOST_HOPS = 12
@@ -28,7 +30,9 @@ class Fetcher:
         self._refusals = Refusals()
         self._rules = sites.rules()
 
-    async def get(self, url: str, *, timeout: float, guessed: bool = False) -> Download:
+    async def get(
+        self, url: str, *, timeout: float, guessed: bool = False, accept: str = ""
+    ) -> Download:
         """The page, or as much of it as came within `timeout` seconds. Raises `Unreadable`.
 
         Many sites answer 403 for a file that they lack, so that is no refusal if it was `guessed`.
@@ -42,14 +46,43 @@ class Fetcher:
         async with self._http.kept_open():
             while True:
                 rule = sites.rule_for(redirects.url, self._rules)
+                if rule.address:
+                    redirects.url = rule.address(redirects.url)
                 if rule.api and rule.api not in tried and rule.api.knows(redirects.url):
                     tried.add(rule.api)
                     if download := await self._through_api(rule.api, redirects.url, deadline):
                         return download
-                response = await self._hop(redirects, deadline, PageResponse())
+                response = await self._hop(redirects, deadline, PageResponse(), accept)
                 if not response.location:
-                    return response.download(redirects.url, clutter=rule.clutter)
+                    break
                 redirects.follow(response.location)
+        download = response.download(redirects.url, clutter=rule.clutter)
+        if rule.markdown_url and not download.markdown_url:
+            return replace(download, markdown_url=rule.markdown_url(download.url))
+        return download
+
+    async def completed(self, download: Download, workers: Workers, deadline: float) -> Download:
+        """With what its site keeps out of the page's text, if we know where that is."""
+        rule = sites.rule_for(download.url, self._rules)
+        if not rule.complete or download.kind != "html" or download.content_only:
+            return download
+        now = asyncio.get_running_loop().time()
+        ask = partial(self._ask, now + _API_SHARE * (deadline - now))
+        return await rule.complete(download, workers, ask)
+
+    def closed_site(self, url: str) -> str:
+        """The name of the URL's site, if it is known to refuse every program."""
+        return sites.rule_for(url, self._rules).closed
+
+    async def is_private(self, url: str) -> bool:
+        return await self._http.is_private(url)
+
+    async def send(self, request: Request, response: Response, deadline: float) -> None:
+        """One request for a page's script, unless its site is resting. Raises `Unreadable`."""
+        self._refusals.check(request.url)
+        await self._http.send(request, response, deadline=deadline)
+        if response.failed_with(Cause.RATE_LIMITED):
+            self._refusals.throttled(request.url, retry_after(response.headers))
 
     def refused(self, url: str) -> None:
         """Counts a download as a refusal after all: it was a bot wall. `url` is the download's."""

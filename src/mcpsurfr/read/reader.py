@@ -13,7 +13,9 @@ from mcpsurfr.faults import Cause, Fault, Kind, Unreadable
 from mcpsurfr.net.http import Http
 from mcpsurfr.net.pace import Pace
 from mcpsurfr.page import MAX_BLOCKS, Download, Page, Redirected
+from mcpsurfr.read.browser import Browser
 from mcpsurfr.read.fetcher import Fetcher
+from mcpsurfr.read.loader import Loaded, Loader
 from mcpsurfr.read.scope import Scope
 from mcpsurfr.workers import Workers
 
@@ -57,10 +59,11 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, http: Http, workers: Workers) -> None:
+    def __init__(self, http: Http, workers: Workers, browser: str) -> None:
         self.pace = Pace()
         self._fetcher = Fetcher(http)
-        self._workers = workers
+        self._browser = Browser(browser, self._fetcher)
+        self._loader = Loader(self._fetcher, workers, self._browser)
         self._pages: Cache[Page] = Cache(_CACHE_MB)
         self._redirects: Cache[str] = Cache(1)
         self._files: Cache[Download] = Cache(_FILES_MB)
@@ -87,6 +90,9 @@ class Reader:
                     waited = time.monotonic() - reading.started
                     self._record(max(waited, self.pace.typical(waited)))
 
+    async def close(self) -> None:
+        await self._browser.close()
+
     def _record(self, seconds: float) -> None:
         if len(self._open) <= _UNCROWDED:
             self.pace.record(seconds)
@@ -95,20 +101,25 @@ class Reader:
         asked = _address(url)
         redirect = self._redirects.get(asked)
         address = redirect.value if redirect else asked
-        if cached := self._cached(address, scope):
+        if cached := self._cached(address, url, scope):
             reading.fetched_at = min(cached.fetched_at, (redirect or cached).fetched_at)
             reading.lasting = True
             return cached.value
         try:
             if file := self._files.get(address):
                 reading.fetched_at, reading.download_s = file.fetched_at, 0
-                page = await self._parse(file.value, scope, reading)
+                loaded = await self._load(file.value, url, scope, reading)
             else:
-                page = await self._follow(url.partition("#")[0], scope, reading)
+                loaded = await self._follow(url, scope, reading)
         except Unreadable as error:
             reading.lasting = not error.fault.may_pass
-            return error.fault
-        if reading.lasting:
+            return self._explained(error.fault, url)
+        page = replace(loaded.page, url=loaded.page.url.partition("#")[0])
+        # An app may move to any address as it runs, and that says nothing of its other pages.
+        if reading.lasting and loaded.scripted:
+            key = address, fragments.route(url), scope.browser
+            self._pages.put(key, page, size_of([page]), reading.fetched_at)
+        elif reading.lasting:
             # By the address that a reply cites, which is what `read_url` will be given.
             final = _address(page.url)
             self._pages.put(_key(final, page, scope), page, size_of([page]), reading.fetched_at)
@@ -117,20 +128,29 @@ class Reader:
                 self._redirects.put(asked, final, size, reading.fetched_at)
         return page
 
-    def _cached(self, address: str, scope: Scope) -> Entry[Page] | None:
-        if cached := self._pages.get((address, scope.first_page, scope.whole)):
+    def _explained(self, fault: Fault, url: str) -> Fault:
+        is_turned_away = fault.kind is Kind.REFUSAL or fault.cause is Cause.NEEDS_SCRIPT
+        if is_turned_away and (site := self._fetcher.closed_site(url)):
+            return Fault(Cause.SITE_CLOSED, site)
+        return fault
+
+    def _cached(self, address: str, url: str, scope: Scope) -> Entry[Page] | None:
+        as_scripted = address, fragments.route(url), scope.browser
+        as_part = address, scope.first_page, scope.whole
+        if cached := self._pages.get(as_scripted) or self._pages.get(as_part):
             return cached
         cached = self._pages.get(address)
         return cached if cached and scope.is_met_by(cached.value) else None
 
-    async def _follow(self, url: str, scope: Scope, reading: Reading) -> Page:
+    async def _follow(self, asked: str, scope: Scope, reading: Reading) -> Loaded:
+        url = asked.partition("#")[0]
         for _ in range(1 + _MOST_REFRESHES):
             left = reading.started + _DOWNLOAD_S - time.monotonic()
             download = await self._fetcher.get(url, timeout=left, guessed=scope.guessed)
             reading.download_s = time.monotonic() - reading.started
             self._record(reading.download_s)
             try:
-                return await self._parse(download, scope, reading)
+                return await self._load(download, asked, scope, reading)
             except Redirected as redirect:
                 url, reading.download_s = redirect.url, None
             except Unreadable as error:
@@ -139,17 +159,19 @@ class Reader:
                 raise
         raise Unreadable(Cause.REDIRECT_LOOP)
 
-    async def _parse(self, download: Download, scope: Scope, reading: Reading) -> Page:
+    async def _load(self, download: Download, url: str, scope: Scope, reading: Reading) -> Loaded:
         wanted = replace(download, first_page=scope.first_page)
         if scope.whole:
             seconds = _PDF_SHARE * (scope.deadline - time.monotonic())
             wanted = replace(wanted, most_pages=MAX_BLOCKS, seconds=seconds)
-        page = await self._workers.parse(wanted)
-        page = replace(page, url=page.url.partition("#")[0], gaps=page.gaps + download.gaps)
+        if self._fetcher.closed_site(download.url):
+            scope = replace(scope, browser=False)
+        loaded = await self._loader.load(wanted, url, scope, reading.started + _DOWNLOAD_S)
+        page = loaded.page
         reading.lasting = not download.broken_off
         if page.page_count and (scope.first_page > 1 or page.last_page < page.page_count):
             self._files.put(_address(page.url), download, len(download.body), reading.fetched_at)
-        return page
+        return loaded
 
 
 def _key(address: str, page: Page, scope: Scope) -> Hashable:

@@ -4,6 +4,7 @@ import re
 from typing import Protocol
 
 from mcpsurfr.extract.formats import FORMATS, MAX_TEXT_BYTES, kind_of
+from mcpsurfr.extract.links import web_address
 from mcpsurfr.extract.sniff import HEAD_BYTES
 from mcpsurfr.faults import Cause, Fault, Unreadable
 from mcpsurfr.net.messages import Response, number
@@ -11,6 +12,7 @@ from mcpsurfr.page import Download
 
 # Of a broken-off page, less content than this says less than the reason it broke off.
 _USEFUL_BYTES = 256
+_LINK = re.compile(r"<([^<>]*+)>([^<]*+)")
 _HALF_A_CHARACTER = re.compile(
     rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
 )
@@ -47,8 +49,16 @@ class PageResponse(Response):
             truncated=truncated,
             broken_off=bool(self.broken_off),
             clutter=clutter,
+            is_markdown=self.media_type in ("text/markdown", "text/x-markdown"),
+            markdown_url=self._markdown_url(url),
             gaps=(self._gap(),) if truncated else (),
         )
+
+    def _markdown_url(self, url: str) -> str:
+        for target, parameters in _LINK.findall(self.headers.get("link", "")):
+            if "alternate" in parameters.lower() and "markdown" in parameters.lower():
+                return web_address(url, target)
+        return ""
 
     def _gap(self) -> str:
         if self.broken_off:

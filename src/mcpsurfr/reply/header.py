@@ -13,7 +13,7 @@ from mcpsurfr.text import CUT, clipped
 # The most of a reply that each may take. More says more, and leaves a small reply less text.
 _TITLE_SHARE, _URL_SHARE, _WARNINGS_SHARE = 0.15, 0.125, 0.3
 # Of `max_tokens`, what is filled. The estimate errs most on addresses and code.
-_FILLED = 0.92
+_FILLED = 0.97
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from mcpsurfr.extract import extract
 from standin.proxy import Reply
 
 pytestmark = pytest.mark.anyio
@@ -50,6 +51,20 @@ async def test_a_thread_has_the_accepted_answer_first_and_its_comments(fetcher, 
     order += ["Accepted answer", "Chosen", "Neat", "Popular", "Worst"]
     assert sorted(order, key=html.index) == order
     assert proxy.requests[-1].fields == {"site": ["ja.stackoverflow.com"], "filter": ["!a(b)*"]}
+
+
+async def test_each_post_stands_under_its_author(fetcher, api):
+    comment = {"body": "Neat", "owner": {"display_name": "Zo&#235;"}}
+    answer = {"answer_id": 7, "score": 3, "owner": {"display_name": "Bo"}, "comments": [comment]}
+    answer["body"] = "<h1>Steps</h1><p>Chosen</p>"
+    api["questions/42"] = wrapped(QUESTION | {"owner": {"display_name": "Al"}, "answers": [answer]})
+    blocks = extract(await fetcher.get(URL, timeout=20)).blocks
+    assert [(block.text, *block.anchors) for block in blocks if block.level > 1] == [
+        ("Question by Al", "question"),
+        ("Comment by a deleted user on the question",),
+        ("Answer by Bo (score 3)", "7"),
+        ("Comment by Zoë on the answer by Bo",),
+    ]
 
 
 async def test_each_question_costs_one_request_after_the_first(fetcher, proxy):

@@ -4,17 +4,13 @@ https://docs.github.com/en/rest/repos/contents
 """
 
 import re
-import time
 from urllib.parse import urlsplit
 
 from mcpsurfr import urls
-from mcpsurfr.faults import Cause
-from mcpsurfr.net.messages import number, retry_after
-from mcpsurfr.net.rests import Rests
 from mcpsurfr.page import Download
 from mcpsurfr.read.response import Ask, PageResponse
+from mcpsurfr.read.sites.github_api import GitHubApi
 
-_API = "https://api.github.com"
 _RAW = "https://raw.githubusercontent.com"
 _PATH = re.compile(
     r"/(?P<repository>(?P<owner>[\w-]+)/[\w.-]+?)(?:\.git)?"
@@ -29,8 +25,8 @@ _LFS_POINTER = b"version https://git-lfs."
 
 
 class GitHub:
-    def __init__(self) -> None:
-        self._quota = Rests((60,))
+    def __init__(self, api: GitHubApi) -> None:
+        self._api = api
 
     def knows(self, url: str) -> bool:
         return _place(url) is not None
@@ -51,19 +47,10 @@ class GitHub:
         self, repository: str, ref: str | None, folder: str, ask: Ask
     ) -> PageResponse:
         # The API knows the README under any name, but answers only 60 times an hour.
-        if not self._quota.remaining(_API):
-            query = f"?ref={ref}" if ref else ""
-            response = await ask(
-                f"{_API}/repos/{repository}/readme{folder}{query}",
-                "application/vnd.github.raw+json",
-            )
-            if response.headers.get("x-ratelimit-remaining") == "0":
-                reset = number(response.headers, "x-ratelimit-reset")
-                self._quota.refused(_API, at_least=reset - time.time())
-            elif response.failed_with(Cause.BLOCKED):
-                self._quota.refused(_API, at_least=retry_after(response.headers))
-            if response.ok or response.status == 404:
-                return response
+        path = f"/repos/{repository}/readme{folder}" + (f"?ref={ref}" if ref else "")
+        response = await self._api.get(ask, path, "application/vnd.github.raw+json")
+        if response.ok or response.status == 404:
+            return response
         return await ask(f"{_RAW}/{repository}/{ref or 'HEAD'}{folder}/README.md")
 
 

@@ -6,12 +6,14 @@ https://api.stackexchange.com/docs/filters
 import asyncio
 import json
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
-from html import escape, unescape
+from html import unescape
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from mcpsurfr import urls
+from mcpsurfr.extract.threads import Post, thread
 from mcpsurfr.net.rests import Rests
 from mcpsurfr.page import Download
 from mcpsurfr.read.response import Ask
@@ -62,7 +64,7 @@ class StackExchange:
             question = await self._first(
                 ask, f"questions/{number}", site=site, filter=thread_filter
             )
-            body = _page(question).encode(errors="replace")
+            body = _page(question)
         except _MISSHAPEN:
             return None  # No reply, no such post, or not the shape that the API documents.
         return Download(url, "html", body, "utf-8", content_only=True)
@@ -94,22 +96,25 @@ def _pause(reply: _Item) -> float:
     return float(reply.get("backoff", 0))
 
 
-def _page(question: _Item) -> str:
-    title = escape(unescape(question["title"]))
+def _page(question: _Item) -> bytes:
     asked = datetime.fromtimestamp(question["creation_date"], UTC).date()
-    parts = [
-        f"<!doctype html><html><head><title>{title}</title>",
-        f'<meta property="article:published_time" content="{asked}"></head>',
-        f"<body><h1>{title}</h1>{_post(question)}",
-    ]
+    posts = [Post(f"Question by {_author(question)}", question["body"], "question")]
+    posts += _comments(question, "the question")
     answers = question.get("answers", [])
     for answer in sorted(answers, key=lambda a: (not a.get("is_accepted"), -a["score"])):
-        label = "Accepted answer" if answer.get("is_accepted") else "Answer"
-        parts.append(f"<h2>{label} (score {int(answer['score'])})</h2>{_post(answer)}")
-    return "".join(parts) + "</body></html>"
+        kind = "Accepted answer" if answer.get("is_accepted") else "Answer"
+        label = f"{kind} by {_author(answer)} (score {int(answer['score'])})"
+        posts.append(Post(label, answer["body"], str(answer.get("answer_id", ""))))
+        posts += _comments(answer, f"the answer by {_author(answer)}")
+    return thread(unescape(question["title"]), str(asked), posts)
 
 
-def _post(post: _Item) -> str:
-    """Bodies are HTML that the site has already made safe."""
-    comments = "".join(f"<li>Comment: {each['body']}</li>" for each in post.get("comments", []))
-    return f"<div>{post['body']}</div>" + (f"<ul>{comments}</ul>" if comments else "")
+def _comments(post: _Item, subject: str) -> Iterator[Post]:
+    for comment in post.get("comments", []):
+        has_anchor = comment.keys() >= {"comment_id", "post_id"}
+        anchor = f"comment{comment['comment_id']}_{comment['post_id']}" if has_anchor else ""
+        yield Post(f"Comment by {_author(comment)} on {subject}", comment["body"], anchor, level=3)
+
+
+def _author(post: _Item) -> str:
+    return unescape(str(post.get("owner", {}).get("display_name", "a deleted user")))
