@@ -122,7 +122,11 @@ async def test_a_redirect_to_a_consent_page_is_a_wall(read, web, target, body):
         (URL, f"{SITE}/new/limits", FACT),
         (URL, f"{SITE}/v2/quotas", "A cookie may hold 4,096 bytes."),
         (f"{SITE}/cookies", f"{SITE}/legal/cookie-policy", "We use cookies to count visits."),
-        (f"{SITE}/r/7", f"{SITE}/oat-cookies", "Bake the cookies for twelve minutes. " * 200),
+        (
+            f"{SITE}/r/7",
+            f"{SITE}/oat-cookies",
+            "Bake the cookies for twelve minutes, and let them cool.",
+        ),
     ],
     ids=["banner", "subject", "policy", "recipe"],
 )

@@ -59,7 +59,7 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, http: Http, workers: Workers, browser: str) -> None:
+    def __init__(self, http: Http, workers: Workers, browser: str = "off") -> None:
         self.pace = Pace()
         self._fetcher = Fetcher(http)
         self._browser = Browser(browser, self._fetcher)

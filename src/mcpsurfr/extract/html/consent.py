@@ -4,20 +4,28 @@ No one sign is enough. An article may have a cookie banner, or be about cookies.
 """
 
 import re
+from itertools import islice
 from urllib.parse import unquote, urlsplit
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from mcpsurfr import urls
 
 # A page with more main text than this is read, whatever its address.
 CONSENT_CHARS = 6_000
-# Without a sign in its address or its form, a wall says no more than this.
-_BRIEF_CHARS = 2_000
+# Without a way back to the page, a wall says no more than this.
+_BRIEF_CHARS = 2_500
+# A button with this much text around it has found what it belongs to.
+_AROUND_CHARS = 30
+# Of a page's buttons. A wall has few.
+_MOST_CHOICES = 50
 
+# A whole label of a host, or a whole part of a path: `/oat-cookies` is a recipe.
 _IN_ADDRESS = re.compile(
-    r"consent|cookie|gdpr|dsgvo|rgpd|privacy[-_]?(?:gate|wall)|myprivacy|\bguce\b|\bcmp\b"
-    r"|zustimmung|einwilligung|toestemming|consenso|samtykke|samtycke|zgod[ay]|souhlas|soglasie",
+    r"[/.](?:(?:collect|accept|cookie|privacy|gdpr|user|my)[-_]?)?"
+    r"(?:consent(?:ement|imiento)?|cookies?|gdpr|dsgvo|rgpd|privacy(?=[-_]?(?:gate|wall))|myprivacy"
+    r"|guce|cmp|zustimmung|einwilligung|toestemming|consenso|samtykke|samtycke|zgod[ay]|souhlas)"
+    r"(?:[-_]?(?:wall|gate|page|check|notice|required|form|muur|abfrage|v?\d))?(?:[/.]|$)",
     re.IGNORECASE,
 )
 # The word for cookies, which most languages borrow, and those for consent and personal data.
@@ -29,45 +37,69 @@ _IN_TEXT = re.compile(
     r"|personal data|personenbezogen|données personnelles|datos personales|dati personali",
     re.IGNORECASE,
 )
-_CHOICES = "button, input[type=submit], input[type=button], [role=button], a.button, a.btn"
-_ELSEWHERE = "nav, header, footer, [role=search], form[action*=search]"
+# On a button, or in its markup, which is mostly English.
+_AGREEMENT = re.compile(
+    r"accep|accet|acept|aceit|agree|consent|allow|reject|akzept|zustimm|einverstanden|akkoord"
+    r"|godk[äæe]nn?|godta|hyväksy|akcept|zgadzam|souhlas|elfogad|kabul|принять|принима|согла[сш]"
+    r"|прийн|αποδ[οέ]χ|同意|承諾|接受|동의|수락|ยอมรับ|đồng ý|chấp nhận|setuju|terima|موافق|قبول|מסכים",
+    re.IGNORECASE,
+)
+_CHOICES = "button, input[type=submit], input[type=button], [role=button], a[href]"
+_ELSEWHERE = "nav, header, footer, [role=search]"
+_TO_FILL_IN = "textarea, input:not([type=hidden], [type=submit], [type=checkbox], [type=radio])"
 
 
 def is_consent_wall(document: Document, url: str, asked_url: str, text: str) -> bool:
     """`text` is the page's main content, which leaves out an ordinary banner."""
-    if len(text) > CONSENT_CHARS or not _is_elsewhere(url, asked_url):
+    if len(text) > CONSENT_CHARS or urls.identity(url) == urls.identity(asked_url):
         return False
-    parts = urlsplit(url)
-    is_named = bool(_IN_ADDRESS.search(unquote(parts.netloc + parts.path)))
+    is_named = _is_named(url) and not _is_named(asked_url)
     fields = (field.attr("value") or "" for field in document.select("input[type=hidden]"))
-    leads_back = _names(asked_url, " ".join([parts.query, *fields]))
-    choices = [each for each in document.select(_CHOICES) if not each.closest(_ELSEWHERE)]
-    is_a_login = bool(document.select_one("input[type=password]"))
+    is_moved = not is_named and _keeps_its_name(url, asked_url)
+    leads_back = not is_moved and _names(asked_url, " ".join([urlsplit(url).query, *fields]))
     if is_named and (leads_back or not text):
         return True
-    if is_a_login or document.select_one("pre"):
+    if is_moved or document.select_one("input[type=password], pre"):
         return False
+    document.remove(f"script, style, {_ELSEWHERE}")
     if not text:
-        document.remove("script, style")
         return leads_back and bool(document.root and _IN_TEXT.search(document.root.text))
-    mentions = len(_IN_TEXT.findall(text))
-    if is_named:
-        return bool(choices) or (mentions > 0 and len(text) < _BRIEF_CHARS)
+    speaks_of_it = bool(_IN_TEXT.search(text))
     if leads_back:
-        return mentions > 0
-    posts = any(choice.closest('form[method="post" i]') for choice in choices)
-    return mentions > 0 and len(text) < _BRIEF_CHARS and (len(choices) > 1 or posts)
+        return speaks_of_it
+    choices = document.select(_CHOICES)[:_MOST_CHOICES]
+    if is_named:
+        return any(each.tag != "a" or _agrees(each) for each in choices if _is_in(each, text))
+    asks = any(_agrees(each) and _is_in(each, text) for each in choices)
+    return speaks_of_it and asks and len(text) < _BRIEF_CHARS
 
 
-def _is_elsewhere(url: str, asked_url: str) -> bool:
-    """Not the page that was asked for under a new address, nor one that was asked for as such."""
-    if urls.identity(url) == urls.identity(asked_url):
-        return False
-    asked = urlsplit(asked_url)
-    name = asked.path.rstrip("/").rpartition("/")[2]
-    if _IN_ADDRESS.search(asked.netloc + asked.path):
-        return _names(asked_url, urlsplit(url).query)
-    return not name or name not in urlsplit(url).path.split("/") or bool(_IN_ADDRESS.search(url))
+def _is_named(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(_IN_ADDRESS.search(unquote(f"/{parts.netloc}{parts.path}")))
+
+
+def _keeps_its_name(url: str, asked_url: str) -> bool:
+    name = urlsplit(asked_url).path.rstrip("/").rpartition("/")[2]
+    return bool(name) and name in urlsplit(url).path.split("/")
+
+
+def _agrees(choice: Element) -> bool:
+    """By its words, or by posting a form that has nothing to fill in."""
+    names = ("name", "value", "id", "class")
+    label = " ".join([choice.text[:_AROUND_CHARS], *(choice.attr(name) or "" for name in names)])
+    form = choice.closest('form[method="post" i]') if choice.tag != "a" else None
+    return bool(_AGREEMENT.search(label) or (form and not form.select_one(_TO_FILL_IN)))
+
+
+def _is_in(choice: Element, text: str) -> bool:
+    """Whether the words around it are main content, as a banner's are not."""
+    for holder in choice.ancestors:
+        around = list(islice(holder.stripped_strings, _MOST_CHOICES))
+        longest = max(around, key=len, default="")
+        if len(longest) >= _AROUND_CHARS or (isinstance(holder, Element) and holder.tag == "body"):
+            return " ".join(longest.split())[:_AROUND_CHARS] in text
+    return False
 
 
 def _names(asked_url: str, text: str) -> bool:
