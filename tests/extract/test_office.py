@@ -4,6 +4,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlwt
 
 from mcpsurfr.extract.office import archive, workbook
 from mcpsurfr.faults import Unreadable
@@ -61,7 +62,12 @@ def test_a_word_document_reads_as_it_is_shown():
 def test_a_cell_means_what_it_shows(value, code, shown):
     book = spreadsheet(["Item", "Value"], ["A", value])
     book.active["B2"].number_format = code
-    assert texts(read(saved(book))) == [f"| A | {shown} |"]
+    old_book = xlwt.Workbook()
+    sheet = old_book.add_sheet("Sheet")
+    for row, column, text in [(0, 0, "Item"), (0, 1, "Value"), (1, 0, "A")]:
+        sheet.write(row, column, text)
+    sheet.write(1, 1, value, xlwt.easyxf(num_format_str=code))
+    assert texts(read(saved(book))) == texts(read(saved(old_book))) == [f"| A | {shown} |"]
 
 
 def test_a_sheet_has_titles_and_several_tables():
@@ -99,8 +105,9 @@ def test_what_a_workbook_does_not_show_is_named():
     )
 
 
-def test_a_long_sheet_is_cut_and_the_next_one_is_still_read(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_SHEET_BYTES", 60_000)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_SHEET_BYTES", 60_000), ("MAX_CELLS", 3_000)])
+def test_a_long_sheet_is_cut_and_the_next_one_is_still_read(monkeypatch, limit, value):
+    monkeypatch.setattr(workbook, limit, value)
     book = spreadsheet(["Day", "Height"], *([n, 2] for n in range(2, 3_000)))
     book.create_sheet("Notes").append(["In metres"])
     page = read(saved(book))

@@ -190,3 +190,31 @@ def test_a_form_has_its_values_beside_their_labels():
         "Side: [ ] North [x] South",
         "Until: 17 June",
     ]
+
+
+def test_a_watermark_does_not_break_into_a_table():
+    page = canvas()
+    drawn(page, fare_cells())
+    page.setFontSize(70)
+    page.translate(150, 650)
+    page.rotate(35)
+    page.drawString(0, 0, "DRAFT")
+    found = read(page.getpdfdata())
+    assert (rows(found), texts(found)[-1]) == (FARE_ROWS, "DRAFT")
+
+
+def test_a_second_table_has_its_own_header():
+    page = canvas()
+    berths = [(55, 650, "Berth"), (210, 650, "Depth"), (55, 632, "East"), (210, 632, "3")]
+    drawn(page, fare_cells() + berths, by_row=True)
+    assert rows(read(page.getpdfdata())) == [*FARE_ROWS, ("| Berth | Depth |", "| East | 3 |")]
+
+
+def test_one_letter_cells_are_not_vertical_writing():
+    pdfmetrics.registerFont(UnicodeCIDFont("HeiseiKakuGo-W5"))
+    page = canvas()
+    page.setFont("HeiseiKakuGo-W5", 10)
+    days, hours = ["曜日", *"月火水木"], ["開館時間", "9:00", "10:00", "9:30", "8:00"]
+    drawn(page, [(50, 750 - 12 * n, day) for n, day in enumerate(days)])
+    drawn(page, [(150, 750 - 12 * n, hour) for n, hour in enumerate(hours)])
+    assert rows(read(page.getpdfdata()))[1] == ("| 曜日 | 開館時間 |", "| 火 | 10:00 |")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from mcpsurfr.extract.converted import file_name, page_of
@@ -31,7 +31,7 @@ def read_notebook(download: Download) -> Page:
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         reader = _Cells(download.url, _language(notebook.get("metadata") or {}))
         found = (block for cell in cells for block in reader.blocks(cell))
-        blocks = tuple(islice(found, MAX_BLOCKS))
+        blocks = _trimmed(list(islice(found, MAX_BLOCKS)))
     except (ValueError, LookupError, TypeError, AttributeError):
         return read_text(download)
     if not blocks:
@@ -46,6 +46,14 @@ def read_notebook(download: Download) -> Page:
         links=Resolver(download.url).links(x for text in texts for x in markdown_references(text)),
         gaps=("the middle of long outputs is left out",) if reader.has_cut else (),
     )
+
+
+def _trimmed(blocks: list[Block]) -> tuple[Block, ...]:
+    """Markdown needs its closing empty line only before more Markdown."""
+    for number, (block, after) in enumerate(zip_longest(blocks, blocks[1:])):
+        if block.kind == "verbatim" and not (after and after.kind == "verbatim"):
+            blocks[number] = replace(block, text=block.text.rstrip("\n"))
+    return tuple(blocks)
 
 
 def _language(metadata: Any) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from mcpsurfr.extract.office.archive import Archive, packed, parsed
-from mcpsurfr.extract.office.workbook import amended_sheets, with_plain_dates
+from mcpsurfr.extract.office.date_styles import plain_xlsx_styles
+from mcpsurfr.extract.office.workbook import amended_sheets
 
 _PICTURES_AND_OBJECTS = re.compile(r"(?:^|/)(?:media|embeddings|fonts|Pictures|Thumbnails)/")
 _WORD_TEXT = re.compile(r"word/(?:document\d*|footnotes|endnotes)\.xml")
@@ -38,7 +39,7 @@ def amended(archive: Archive) -> Amended:
 
 def _amended_part(name: str, data: bytes) -> bytes:
     if name == "xl/styles.xml":
-        return with_plain_dates(data)
+        return plain_xlsx_styles(data)
     if _WORD_TEXT.fullmatch(name) and (b"vanish" in data or b"superscript" in data):
         return _as_shown(data)
     return _titled(data) if _SLIDE.fullmatch(name) else data

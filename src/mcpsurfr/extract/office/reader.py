@@ -7,6 +7,7 @@ import anydoc
 from mcpsurfr.extract.converted import page_of
 from mcpsurfr.extract.dates import iso_date
 from mcpsurfr.extract.office.archive import Archive
+from mcpsurfr.extract.office.date_styles import plain_xls
 from mcpsurfr.extract.office.epub import read_book
 from mcpsurfr.extract.office.html import Writer
 from mcpsurfr.extract.office.parts import amended
@@ -17,7 +18,9 @@ from mcpsurfr.text import one_line
 
 def read_document(download: Download) -> Page:
     if not download.body.startswith(b"PK"):
-        return page_of(_html(download.body, "application/x-ole-storage"), download.url)
+        is_workbook = anydoc.format_from_bytes(download.body) == "xlsx"
+        body = plain_xls(download.body) if is_workbook else download.body
+        return page_of(_html(body, "application/x-ole-storage"), download.url)
     archive = Archive(download.body)
     if "META-INF/container.xml" in archive.names:
         book = read_book(archive)

@@ -177,4 +177,7 @@ def _has_header(table: Table) -> bool:
     if any(map(is_number, first)) or any(len(cell) > MAX_COLUMN_NAME for cell in first):
         return False
     # Two columns of words are as often names and their meanings.
-    return len(first) > 2 or all(is_number(row[-1]) for row in others if row[-1])
+    if len(first) > 2 or all(is_number(row[-1]) for row in others if row[-1]):
+        return True
+    are_names = all(cell[:1].isupper() and cell.count(" ") < 3 for cell in first)
+    return are_names and 2 * sum(row[-1].count(" ") > 2 for row in others) > len(others)

@@ -19,10 +19,13 @@ from mcpsurfr.extract.pdf.lines import (
 # All in ems. A narrower column is taken for a table's, and a narrower gutter for a space.
 LEAST_WIDTH = 7.0
 LEAST_GUTTER = 0.6
+LONG_LINE = 11.0  # Few tables have two columns whose cells are all longer.
 # Rows this far apart may belong to different sets of columns. Where a page is drawn row by row,
 # the order of drawing gives no hint, and only the wider step counts.
 BAND_STEP = 1.7
 WIDE_BAND_STEP = 3.0
+# Two lists of more lines than this, drawn one after the other, are not taken for a table.
+LONG_LIST = 15
 # More try more places for a gutter, and follow more columns within columns, at a cost in time.
 MOST_GUTTERS = 12
 MOST_DEPTH = 12
@@ -125,7 +128,7 @@ def _are_columns(rows: list[Row], gutter: float, em: float) -> bool:
     if crossings > 2:
         # A table with wrapped cells is drawn cell by cell, and so crosses less often than rows do.
         shared = sum(row[0].left < gutter <= row[-1].left for row in rows)
-        return all(flows) and len(rows) > 2 and (crossings > 1.5 * shared or len(rows) > 20)
+        return all(flows) and (crossings >= 1.5 * shared or len(rows) > 20)
     if all(flows) or any(line.table for line in left + right):
         return True
     narrow, wide = sorted(side[-1][1] - side[0][0] for side in (left_spans, right_spans))
@@ -133,8 +136,15 @@ def _are_columns(rows: list[Row], gutter: float, em: float) -> bool:
     if any(flows):
         return are_alike or _are_staggered(rows, gutter)
     # An index, or two long lists.
-    is_long = len(rows) > 15 and len(left_spans) == len(right_spans) == 1
+    is_long = len(rows) > LONG_LIST and len(left_spans) == len(right_spans) == 1
+    is_long = is_long and _is_close_set(rows, em) and not rows[0][0].bold
     return narrow > LEAST_WIDTH * em and (is_long or _are_staggered(rows, gutter))
+
+
+def _is_close_set(rows: list[Row], em: float) -> bool:
+    """As text is. A table has more room between its rows."""
+    steps = (above[0].baseline - row[0].baseline for above, row in pairwise(rows))
+    return statistics.median(steps) < BAND_STEP * em
 
 
 def _are_staggered(rows: list[Row], gutter: float) -> bool:
@@ -145,10 +155,16 @@ def _are_staggered(rows: list[Row], gutter: float) -> bool:
 
 def _flows(strip: list[Line], em: float) -> bool:
     """Whether its lines are those of paragraphs."""
-    edge = max(line.right for line in strip)
-    if edge - min(line.left for line in strip) < LEAST_WIDTH * em:
+    margin, edge = min(line.left for line in strip), max(line.right for line in strip)
+    if edge - margin < LEAST_WIDTH * em:
         return False
-    pairs = list(pairwise(joined(row) for row in rows_of(strip) if not row[0].table))
+    rows = [row for row in rows_of(strip) if not row[0].table]
+    lines = list(map(joined, rows))
+    # Each line may start a sentence, as in verse or a list of notices.
+    long = sum(line.text.count(" ") > 3 and line.right - margin > LONG_LINE * em for line in lines)
+    if long > 2 and long >= 0.8 * len(lines) and _is_close_set(rows, em):
+        return True
+    pairs = list(pairwise(lines))
     flowing = sum(
         continues(before, line, edge)
         and (before.text.count(" ") > 1 or bool(UNSPACED.search(before.text)))

@@ -2,8 +2,8 @@
 
 import ctypes
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -48,7 +48,7 @@ def fields_of(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> Iterator[Fi
             else:
                 continue
             is_seen = not raw.FPDFAnnot_GetFlags(note) & _UNSEEN
-            if value and is_seen and raw.FPDFAnnot_GetRect(note, box):
+            if is_seen and raw.FPDFAnnot_GetRect(note, box):
                 yield Field(value, name, is_box, ((box.left, box.bottom), (box.right, box.top)))
         finally:
             raw.FPDFPage_CloseAnnot(note)
@@ -81,37 +81,69 @@ def _text(function: Callable[..., int], *arguments: object) -> str:
     return one_line(buffer.raw.decode("utf-16-le", "replace"))
 
 
+class _Place(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    def is_level(self, line: Line) -> bool:
+        return self.bottom - 0.3 * line.size < line.baseline < self.top - 0.2 * line.size
+
+
 def with_fields(lines: list[Line], fields: list[Field], turns: int) -> list[Line]:
-    """Each value joins its label's line, or has a line of its own where the field is."""
-    lines = list(lines)
-    printed = list(lines)
-    for field in fields:
-        (x1, y1), (x2, y2) = (turned(*corner, turns) for corner in field.corners)
-        left, right, bottom, top = min(x1, x2), max(x1, x2), min(y1, y2), max(y1, y2)
-        level = [x for x in printed if bottom - 0.3 * x.size < x.baseline < top - 0.2 * x.size]
-        before = [x for x in level if -x.size < left - x.right < LABEL_REACH * x.size]
-        after = [x for x in level if -x.size < x.left - right < NEAR * x.size]
-        above = [
-            x
-            for x in printed
-            if -x.size < x.baseline - top < NEAR * x.size and x.left < right and left < x.right
-        ]
-        label = max(before, key=lambda line: line.right, default=None)
-        if field.is_box and after and not (label and left - label.right < after[0].left - right):
-            label = min(after, key=lambda line: line.left)
-            label.text, label.left, label.alone = f"{field.value} {label.text}", left, True
-            label.words = [Word(field.value, left, right), *label.words]
-        elif label and label.text.endswith((":", "：")):
-            end = min(right, left + len(field.value) * label.size / 2)
-            label.text, label.right, label.alone = f"{label.text} {field.value}", end, True
-            label.words = [*label.words, Word(field.value, left, end)]
+    """Each value joins its label's line, or has a line of its own where its field is."""
+    places = [_place(field, turns) for field in fields]
+    added = []
+    for field, place in zip(fields, places, strict=True):
+        if not field.value:
+            continue
+        before, after, above = _labels(lines, place)
+        is_nearer = after and not (before and place.left - before.right < after.left - place.right)
+        if field.is_box and after and is_nearer:
+            after.text, after.left, after.alone = f"{field.value} {after.text}", place.left, True
+            after.words = [Word(field.value, place.left, place.right), *after.words]
+        # Several fields beside one label are a table's row.
+        elif before and (_has_colon(before) or sum(x.is_level(before) for x in places) == 1):
+            word = _word(field.value, place, before.size)
+            before.text += f" {word.text}" if _has_colon(before) else f": {word.text}"
+            before.right, before.alone, before.words = word.right, True, [*before.words, word]
         else:
-            text = field.value
-            if field.name and not (label or above):
-                text = f"{text} {field.name}" if field.is_box else f"{field.name}: {text}"
-            model = label or (above[0] if above else Line("", 0, 0, 0, _SIZE))
-            end = min(right, left + len(text) * model.size / 2)
-            baseline = label.baseline if label else top - model.size
-            value = Line(text, left, end, baseline, model.size, model.order, alone=True)
-            lines.append(replace(value, words=[Word(text, left, end)]))
-    return lines
+            added.append(_own_line(field, place, before, above))
+    return lines + added
+
+
+def _place(field: Field, turns: int) -> _Place:
+    (x1, y1), (x2, y2) = (turned(*corner, turns) for corner in field.corners)
+    return _Place(min(x1, x2), max(x1, x2), min(y1, y2), max(y1, y2))
+
+
+def _labels(lines: list[Line], place: _Place) -> tuple[Line | None, Line | None, Line | None]:
+    """The nearest text before the field, after it and above it."""
+    level = [line for line in lines if place.is_level(line)]
+    before = (x for x in level if -x.size < place.left - x.right < LABEL_REACH * x.size)
+    after = (x for x in level if -x.size < x.left - place.right < NEAR * x.size)
+    over = (x for x in lines if x.left < place.right and place.left < x.right)
+    return (
+        max(before, key=lambda line: line.right, default=None),
+        min(after, key=lambda line: line.left, default=None),
+        next((x for x in over if -x.size < x.baseline - place.top < NEAR * x.size), None),
+    )
+
+
+def _has_colon(label: Line) -> bool:
+    return label.text.endswith((":", "：", "?", "？"))
+
+
+def _word(text: str, place: _Place, size: float) -> Word:
+    return Word(text, place.left, min(place.right, place.left + len(text) * size / 2))
+
+
+def _own_line(field: Field, place: _Place, before: Line | None, above: Line | None) -> Line:
+    label, text = before or above, field.value
+    if field.name and not label:
+        text = f"{text} {field.name}" if field.is_box else f"{field.name}: {text}"
+    size, order = (label.size, label.order) if label else (_SIZE, 0)
+    word = _word(text, place, size)
+    baseline = before.baseline if before else place.top - size
+    return Line(text, word.left, word.right, baseline, size, order, words=[word], alone=True)

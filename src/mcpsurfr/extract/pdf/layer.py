@@ -13,12 +13,13 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from mcpsurfr.extract.pdf.lines import BROKEN, Line, Word, turned
+from mcpsurfr.extract.pdf.lines import BROKEN, SLANTED, Line, Word, turned
 from mcpsurfr.text import HAN, KANA, visible
 
 # A gap of this many ems ends a line: lower finds tighter tables, and cuts more justified text.
 WIDE_GAP = 0.8
 UNKNOWN = "\ufffd"  # Stands for letters whose font does not say what they are.
+_MOST_TILT = 0.1  # Of a right angle, as a scan may have.
 _WIDEST_LETTER = 1.1  # As a share of its height.
 
 _WORD = re.compile(rf"[^ \t\r\n\xa0\u3000{BROKEN}]++{BROKEN}?")
@@ -47,7 +48,10 @@ class _Placed(NamedTuple):
 class Layer:
     # By the right angles that their text is turned anticlockwise.
     lines: dict[int, list[Line]] = field(default_factory=lambda: defaultdict(list))
-    unmapped: int = 0  # How many characters could not be read.
+    unmapped: list[int] = field(default_factory=list)  # The lengths of the unreadable words.
+
+    def chars(self, turns: int) -> int:
+        return sum(len(line.text) for line in self.lines[turns])
 
 
 def read_layer(text_page: pdfium.PdfTextPage) -> Layer:
@@ -65,20 +69,33 @@ class _LayerReader:
 
     def read(self) -> Layer:
         layer = Layer()
-        unmapped: list[Line] = []
-        for order, (turns, words) in enumerate(self._runs()):
+        runs = list(self._runs())
+        unmapped = {word for _, run in runs for word in self._unmapped(run)}
+        if _reads_as_latin("".join(word.text for word in unmapped)):
+            unmapped.clear()
+        layer.unmapped = [len(word.text) for word in unmapped]
+        for order, (turns, run) in enumerate(runs):
+            words = (
+                [w._replace(text=UNKNOWN) if w in unmapped else w for w in run] if unmapped else run
+            )
             line = self._line(words, turns, order)
-            sample = (words[0].first, words[len(words) // 2].last, words[-1].last)
-            if sum(raw.FPDFText_HasUnicodeMapError(self._handle, n) == 1 for n in sample) > 1:
-                unmapped.append(line)
-            layer.lines[turns].append(line)
-        if not _reads_as_latin("".join(line.text for line in unmapped)):
-            for line in unmapped:
-                layer.unmapped += max(len(line.text), len(line.words))
-                line.text, line.words = UNKNOWN, [Word(UNKNOWN, line.left, line.right)]
-        for lines in layer.lines.values():
-            lines[:] = [line for line in lines if line.text.strip(BROKEN + " ")]
+            if line.text.strip(BROKEN + " "):
+                layer.lines[turns].append(line)
         return layer
+
+    def _unmapped(self, run: list[_Placed]) -> list[_Placed]:
+        """Its words whose font does not say what their letters are. A sample clears most runs."""
+
+        def is_unmapped(number: int) -> bool:
+            return bool(raw.FPDFText_HasUnicodeMapError(self._handle, number) == 1)
+
+        if not any(map(is_unmapped, (run[0].first, run[len(run) // 2].first, run[-1].last))):
+            return []
+        return [
+            word
+            for word in run
+            if 2 * sum(map(is_unmapped, range(word.first, word.last + 1))) > len(word.text)
+        ]
 
     def _words(self) -> Iterator[_Placed]:
         handle, box, get_box = self._handle, self._box, raw.FPDFText_GetLooseCharBox
@@ -113,15 +130,20 @@ class _LayerReader:
         letters = list(self._letters(text, first))
         unspaced = _LETTER.search(text)
         turns, size = self._type(letters[unspaced.start() if unspaced else 0].first)
+        if turns == SLANTED:
+            yield _word(letters)
+            return
         parts = [[letters[0]]]
         for before, letter in pairwise(letters):
             if not _follows(_upright(before, turns), _upright(letter, turns), size):
                 parts.append([])
             parts[-1].append(letter)
-        if unspaced and not turns and 2 * len(parts) > len(letters):
-            yield from (letter._replace(stacked=True) for letter in letters)
-        else:
-            yield from map(_word, parts)
+        for part in parts:
+            word = _word(part)
+            if unspaced and not turns and len(part) < 3 and len(_LETTER.findall(word.text)) < 2:
+                yield from (letter._replace(stacked=True) for letter in part)
+            else:
+                yield word
 
     def _letters(self, text: str, first: int) -> Iterator[_Placed]:
         box = self._box
@@ -137,7 +159,8 @@ class _LayerReader:
         reach = (0.0, 0.0, 0.0, 0.0)  # The run's length, at its first word's height.
         for word in self._words():
             box = _upright(word, turns)
-            if run and not (word.stacked or run[-1].stacked) and _follows(reach, box, size):
+            is_alike = box[3] - box[1] < 4 * size and not word.stacked
+            if run and is_alike and not run[-1].stacked and _follows(reach, box, size):
                 run.append(word)
                 reach = min(reach[0], box[0]), reach[1], max(reach[2], box[2]), reach[3]
             else:
@@ -155,7 +178,8 @@ class _LayerReader:
         matrix = self._matrix
         raw.FPDFText_GetMatrix(self._handle, number, matrix)
         size = raw.FPDFText_GetFontSize(self._handle, number)
-        turns = round(math.atan2(matrix.b * size, matrix.a * size) / (math.pi / 2)) % 4
+        angle = math.atan2(matrix.b * size, matrix.a * size) / (math.pi / 2)
+        turns = round(angle) % 4 if abs(angle - round(angle)) < _MOST_TILT else SLANTED
         return turns, max(abs(size) * math.hypot(matrix.c, matrix.d), 1)
 
     def _line(self, run: list[_Placed], turns: int, order: int) -> Line:

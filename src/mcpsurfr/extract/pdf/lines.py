@@ -10,6 +10,9 @@ from mcpsurfr.text import HAN, KANA
 
 # PDFium joins a word that was broken at a line's end, and leaves this where the hyphen was.
 BROKEN = "\ufffe"
+# Directions of text, besides 0, 1 and 2 right angles anticlockwise.
+DOWNWARD = 3
+SLANTED = 4  # As a watermark is.
 # Baselines closer than this many ems are one row: higher takes in more sub- and superscripts.
 SAME_ROW = 0.55
 # The width of a fixed font's letter in ems, and the most spaces that are put for one gap.
@@ -130,4 +133,4 @@ def spans(lines: Iterable[Line], least_gap: float) -> list[tuple[float, float]]:
 
 def turned(x: float, y: float, turns: int) -> tuple[float, float]:
     """Where a point lies once text that runs `turns` right angles anticlockwise is upright."""
-    return ((x, y), (y, -x), (-x, -y), (-y, x))[turns]
+    return ((x, y), (y, -x), (-x, -y), (-y, x), (x, y))[turns]

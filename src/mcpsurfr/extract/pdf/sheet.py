@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import islice
 
@@ -16,7 +16,7 @@ from mcpsurfr.extract.pdf.drawing import Drawing, survey
 from mcpsurfr.extract.pdf.forms import MAX_FIELDS, Field, fields_of, with_fields
 from mcpsurfr.extract.pdf.grids import with_grids
 from mcpsurfr.extract.pdf.layer import UNKNOWN, Layer, read_layer
-from mcpsurfr.extract.pdf.lines import Line
+from mcpsurfr.extract.pdf.lines import DOWNWARD, SLANTED, Line
 from mcpsurfr.extract.pdf.tables import with_tables
 from mcpsurfr.extract.pdf.vertical import turn_columns, without_ruby
 
@@ -24,7 +24,8 @@ from mcpsurfr.extract.pdf.vertical import turn_columns, without_ruby
 STAMP_CHARS = 60
 # With no text and this many shapes, a page's letters are drawn as outlines.
 OUTLINE_PATHS = 50
-# Fewer unreadable characters on a page are a formula's signs, which are only marked in the text.
+# Fewer unreadable letters on a page, or lone ones, are bullets or a formula's signs, which are
+# only marked in the text.
 LEAST_UNMAPPED = 8
 
 
@@ -57,9 +58,10 @@ def read_sheet(document: pdfium.PdfDocument, number: int) -> Sheet:
             width, height = page.get_size()
     except pdfium.PdfiumError:
         return Sheet(loss=Loss.DAMAGED)
-    chars = sum(len(line.text) for part in layer.lines.values() for line in part)
+    chars = sum(map(layer.chars, layer.lines))
     is_scan = chars < STAMP_CHARS and 2 * drawing.image_area > width * height
-    if layer.unmapped >= LEAST_UNMAPPED:
+    in_words = sum(length for length in layer.unmapped if length > 1)
+    if in_words >= LEAST_UNMAPPED or 4 * len(layer.unmapped) > chars:
         readable = [line for line in lines if line.table or line.text.strip(UNKNOWN + " ")]
         return Sheet(readable, references, Loss.UNMAPPED)
     if is_scan or (not lines and (drawing.image_area or len(drawing.paths) > OUTLINE_PATHS)):
@@ -68,16 +70,26 @@ def read_sheet(document: pdfium.PdfDocument, number: int) -> Sheet:
 
 
 def _in_order(layer: Layer, drawing: Drawing, fields: list[Field]) -> Iterator[Line]:
-    """The direction that most of the text has comes first."""
+    """The direction that most of the text has comes first, unless a title stands over it."""
     turn_columns(layer.lines)
     segments = drawing.segments()
-    directions = sorted(layer.lines, key=lambda d: -sum(len(x.text) for x in layer.lines[d]))
+    directions = sorted(layer.lines.keys() - {SLANTED}, key=lambda turns: -layer.chars(turns))
+    main = directions[0]
+    if main == DOWNWARD and _has_title_above(layer):
+        directions.sort(key=bool)
     for turns in directions:
         lines = without_ruby(layer.lines[turns])
-        if turns == directions[0]:
+        if turns == main:
             lines = with_fields(lines, fields, turns)
         for rows in regions(with_grids(lines, segments, turns) if lines else []):
             yield from with_tables(rows)
+    if slanted := layer.lines[SLANTED]:
+        yield replace(slanted[0], text=" ".join(line.text for line in slanted), alone=True)
+
+
+def _has_title_above(layer: Layer) -> bool:
+    top = -min(line.left for line in layer.lines[DOWNWARD])
+    return any(line.baseline > top for line in layer.lines[0])
 
 
 def _references(

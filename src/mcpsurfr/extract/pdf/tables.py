@@ -14,6 +14,7 @@ from mcpsurfr.extract.pdf.lines import (
     Row,
     Table,
     continues,
+    first_word_width,
     joined,
     rows_of,
     spans,
@@ -96,6 +97,8 @@ def _end_of_run(rows: list[Row], start: int) -> int:
         if step > MAX_ROW_STEP or row[0].table or row[0].size > 1.15 * rows[start][0].size:
             break
         if len(row) > 1:
+            if end - start > 2 and _starts_another(rows[start], rows[end - 2 : end], row, taken):
+                break
             if len(row) >= len(taken):
                 taken = spans(row, 0)
             end = number + 1
@@ -107,6 +110,16 @@ def _end_of_run(rows: list[Row], start: int) -> int:
             # The rest of a cell.
             end = number + 1
     return end
+
+
+def _starts_another(header: Row, last_two: list[Row], row: Row, taken: list[Span]) -> bool:
+    """Whether `row` is the header of a second table, a little below the first."""
+    before, last = (each[0].baseline for each in last_two)
+    if last - row[0].baseline < max(1.3 * (before - last), 2 * row[0].size) or _has_number(row):
+        return False
+    has_other_columns = not all(_overlapped(line, taken) for line in row)
+    follows_figures = all(map(_has_number, last_two)) and len(row) >= len(header)
+    return follows_figures or (has_other_columns and len(row) != len(header))
 
 
 def _is_running_head(rows: list[Row]) -> bool:
@@ -222,13 +235,19 @@ def _unwrapped(grid: list[Cells], columns: list[Span]) -> list[Cells]:
     drawn = sorted((x.order, n) for cells in grid for n, cell in enumerate(cells) for x in cell)
     by_cell = sum(a[1] != b[1] for a, b in pairwise(drawn)) > len(columns)
     cells_drawn = Counter(order for order, _ in drawn)  # More than one where a line was divided.
+    baselines = [next(cell[0].baseline for cell in cells if cell) for cells in grid]
+    longest_step = max(above - below for above, below in pairwise(baselines))
     # Whether each line of the grid is in one row with the line before it.
     tied = [False] * len(grid)
     for n, (_, edge) in enumerate(columns):
+        limit = columns[n + 1][0] if n + 1 < len(columns) else edge
         filled = [number for number, cells in enumerate(grid) if cells[n]]
         for upper, lower in pairwise(filled):
             before, line = grid[upper][n][-1], grid[lower][n][0]
-            if before.baseline - line.baseline > MAX_LINE_STEP * line.size:
+            step = before.baseline - line.baseline
+            had_room = limit - before.right > first_word_width(line) + 2 * line.size
+            is_short = had_room and before.text.count(" ") < 3
+            if step > MAX_LINE_STEP * line.size or (is_short and step > 0.9 * longest_step):
                 continue
             goes_on = before.text.endswith(BROKEN) or continues(before, line, edge)
             # A line by itself in the first column may be the title of the rows under it.

@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mcpsurfr.extract.pdf.layer import WIDE_GAP
-from mcpsurfr.extract.pdf.lines import UNSPACED, Line, Row, Word, rows_of
+from mcpsurfr.extract.pdf.lines import DOWNWARD, UNSPACED, Line, Row, Word, rows_of
 
-DOWNWARD = 3  # In right angles anticlockwise.
 # This many letters that touch make a column: fewer also takes a table's one-letter cells for one.
 LEAST_LETTERS = 4
-_TOUCHING = 0.18  # In ems.
+# The gap between a column's letters, in ems: on a page that is mostly columns, and on another,
+# where a table's one-letter cells must not pass for one.
+_LOOSE, _TIGHT = 0.45, 0.1
 # Reading aids beside kanji are at most this share of the text's size.
 _RUBY_SIZE = 0.6
 _KANA = re.compile("[\u3041-\u30fc ]+")
@@ -25,9 +26,9 @@ def turn_columns(lines: dict[int, list[Line]]) -> None:
     stacks = rows_of(_turned(letter) for line in lines[0] for letter in _letters(line))
     chars = sum(len(line.text.replace(" ", "")) for line in lines[0])
     # On a vertical page, a short stack is a paragraph's last line. Elsewhere it is no column.
-    if 2 * sum(len(stack) for stack in stacks if _is_column(stack)) < chars:
+    if 2 * sum(len(stack) for stack in stacks if _is_column(stack, _LOOSE)) < chars:
         single = (_turned(line) for line in lines[0] if _is_narrow(line.left, line.right, line))
-        stacks = [stack for stack in rows_of(single) if _is_column(stack)]
+        stacks = [stack for stack in rows_of(single) if _is_column(stack, _TIGHT)]
     if not stacks:
         return
     moved = {letter.order for stack in stacks for letter in stack}
@@ -68,9 +69,9 @@ def _turned(letter: Line) -> Line:
     return replace(letter, left=-top, right=letter.size - top, baseline=middle, fixed=False)
 
 
-def _is_column(stack: Row) -> bool:
+def _is_column(stack: Row, gap: float) -> bool:
     touching = sum(
-        below.left - above.right < _TOUCHING * above.size
+        below.left - above.right < gap * above.size
         and above.text != below.text
         and bool(UNSPACED.match(above.text))
         for above, below in pairwise(stack)
