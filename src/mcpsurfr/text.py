@@ -19,10 +19,17 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
     "\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_EMOJI = "©®‼⁉\u2100-\u2bff〰〽㊗㊙\U0001f000-\U0001faff"
+# One variation selector chooses the form of an emoji, an ideograph or a keycap. Any other shows
+# nothing, and a run of them can spell out a hidden message.
+_IDLE_SELECTOR = re.compile(f"[{_SELECTORS}](?<![{_EMOJI}{HAN}].)(?<![0-9#*]\ufe0f(?=\u20e3))")
 
 
 def visible(text: str) -> str:
     """Foreign text without the characters that a reader cannot see. Tabs and newlines stay."""
+    if not text.isascii():
+        text = _IDLE_SELECTOR.sub("", text)
     return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 

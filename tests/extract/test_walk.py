@@ -17,6 +17,8 @@ from tests.extract.pages import converted, read
         ("<div><span>Price</span><span>$5</span></div>", "Price $5"),
         ("<p><span>Java</span><span>Script</span></p>", "JavaScript"),
         ("<p>a\u202eb\u200bc\x1b[0m&#1;d</p>", "abcd"),
+        ("<p>a\ufe01 ☀\ufe0f\ufe02<b>\ufe03</b>\U000e0150</p>", "a ☀\ufe0f"),
+        ("<p>葛\U000e0100\U000e0101 1\ufe0f\u20e3 2\ufe0f</p>", "葛\U000e0100 1\ufe0f\u20e3 2"),
         ("<blockquote><p>said<br>twice</p></blockquote>", "> said\n> twice"),
         ('<h2>Tides<a href="#t">¶</a></h2><h3>Neap<br>tides</h3>', "## Tides\n\n### Neap tides"),
         ("<p>Text</p><button>Subscribe</button><select><option>One</select>", "Text"),

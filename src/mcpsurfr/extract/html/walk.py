@@ -41,7 +41,7 @@ class _Walker:
                 if type(node) is Text:
                     data = node.data
                     if not data.isspace():
-                        clean = data.isprintable() or data.strip(" \t\n").isprintable()
+                        clean = data.isascii() and data.strip(" \t\n").isprintable()
                         parts.append(data if clean else visible(data))
                         self.out.ids_before_text = len(ids)
                     elif parts:
