@@ -11,8 +11,10 @@
     uv run training/content_model.py DATA --folds 4  # word F1 on sites left out of training
 
 DATA holds files named *.labelled.jsonl.gz, with a page on each line: `source` (its address),
-`kind`, `html`, and `content` (its main content as text). Train again after any change to
-features.py or layout.py, or to how pages are cut into blocks.
+`kind`, `html`, and `content` (its main content as text). It may also be, or hold, a copy of
+github.com/Murrough-Foley/web-content-extraction-benchmark or of its `dev` folder, where
+`ground-truth/ID.json` labels `html/ID.html.gz`. Train again after any change to features.py or
+layout.py, or to how pages are cut into blocks.
 
 The shipped model was trained on 1,337 pages of WCXB, the Web Content Extraction Benchmark
 (Murrough Foley, CC BY 4.0; labels drafted by a model and reviewed by its author), and 90 pages of
@@ -40,6 +42,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mcpsurfr.extract.html.blocks import finished_blocks
 from mcpsurfr.extract.html.content import apply_rules
+from mcpsurfr.extract.html.drafts import Draft, Walked
 from mcpsurfr.extract.html.features import block_features, context_features
 from mcpsurfr.extract.html.layout import Layout
 from mcpsurfr.extract.html.model import Model, Trees, feature_names, name_weights, table_of
@@ -56,6 +59,9 @@ ROWS_A_PAGE = 120
 TREES = {"first": 300, "second": 400}
 NAMES = dict(zip(TREES, feature_names(), strict=True))
 INNER_FOLDS = 3
+# One article in this many is also learned in a long form. More would drown the other kinds of page.
+LENGTHEN_EVERY = 6
+ADDED_PARAGRAPHS = (50, 600)
 
 
 @dataclass
@@ -109,35 +115,102 @@ def align(blocks: list[list[str]], content: list[str]) -> np.ndarray:
     return label
 
 
-def examples(folder: Path) -> Iterator[Example]:
-    random = np.random.default_rng(0)
+def records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each labelled page, with the name of its data set."""
     for path in sorted(folder.glob("*.labelled.jsonl.gz")):
         with gzip.open(path, "rt", encoding="utf-8") as lines:
-            for record in map(json.loads, lines):
-                url, content = record["source"], words(record["content"])
-                host = (urlsplit(url).hostname or record["content"][:40]).split(".")
-                site = ".".join(host[-3:] if host[-2:-1] in (["co"], ["com"]) else host[-2:])
-                group = f"{path.name.split('.')[0]}/{record['kind']}"
-                example = Example(site, group, Counter(content))
-                download = Download(
-                    url or "https://example.org/", "html", record["html"].encode(), "utf-8"
-                )
-                try:
-                    source = walk_download(download)
-                except (Unreadable, Redirected):
-                    yield example
-                    continue
-                example.page = Layout(source.walked, source.metadata)
-                blocks = [words(draft.text) for draft in source.walked.drafts]
-                example.label = align(blocks, content)
-                # A block matters as much as it moves its page's F1; short ones a little more, as
-                # they are a page's headings and values.
-                sizes = np.array([len(block) for block in blocks])
-                worth = (sizes + 2 * (sizes > 0)) / (len(content) + 0.1 * sizes.sum() + 50)
-                drawn = np.minimum(1, ROWS_A_PAGE * (worth + 1e-9) / (worth + 1e-9).sum())
-                example.rows = np.flatnonzero(random.random(len(blocks)) < drawn)
-                example.weight = ROWS_A_PAGE * (worth / drawn)[example.rows]
-                yield example
+            for line in lines:
+                yield path.name.split(".")[0], json.loads(line)
+    for path in sorted(folder.glob("**/ground-truth/*.json")):
+        label = json.loads(path.read_text(encoding="utf-8"))
+        page = path.parents[1] / "html" / f"{path.stem}.html.gz"
+        record = {
+            "source": label.get("url") or "",
+            "kind": label.get("_internal", {}).get("page_type", {}).get("primary", "unknown"),
+            "html": gzip.decompress(page.read_bytes()).decode(errors="replace"),
+            "content": label["ground_truth"].get("main_content") or "",
+        }
+        if record["content"]:
+            yield "wcxb", record
+
+
+def examples(folder: Path) -> Iterator[Example]:
+    random = np.random.default_rng(0)
+    for name, record in records(folder):
+        url, content = record["source"], words(record["content"])
+        host = (urlsplit(url).hostname or record["content"][:40]).split(".")
+        site = ".".join(host[-3:] if host[-2:-1] in (["co"], ["com"]) else host[-2:])
+        example = Example(site, f"{name}/{record['kind']}", Counter(content))
+        download = Download(url or "https://example.org/", "html", record["html"].encode(), "utf-8")
+        try:
+            source = walk_download(download)
+        except (Unreadable, Redirected):
+            yield example
+            continue
+        example.page = Layout(source.walked, source.metadata)
+        example.label = align([words(draft.text) for draft in source.walked.drafts], content)
+        draw_rows(example, random)
+        yield example
+
+
+def draw_rows(example: Example, random: np.random.Generator) -> None:
+    """A block matters as much as it moves its page's F1; short ones a little more, as they are a
+    page's headings and values."""
+    sizes = np.array([len(words(draft.text)) for draft in example.page.walked.drafts])
+    worth = (sizes + 2 * (sizes > 0)) / (example.wanted.total() + 0.1 * sizes.sum() + 50)
+    drawn = np.minimum(1, ROWS_A_PAGE * (worth + 1e-9) / (worth + 1e-9).sum())
+    example.rows = np.flatnonzero(random.random(len(sizes)) < drawn)
+    example.weight = ROWS_A_PAGE * (worth / drawn)[example.rows]
+
+
+def paragraphs(example: Example) -> list[int]:
+    """The blocks of its main content that are paragraphs in a box of their own."""
+    page = example.page
+    alone = (page.end - page.start)[page.box] == 1
+    return [
+        number
+        for number in np.flatnonzero((example.label > 0.9) & alone & (page.linked < 0.5))
+        if page.walked.drafts[number].kind == "prose" and page.ends_with["stop"][number]
+    ]
+
+
+def lengthened(pages: list[Example]) -> Iterator[Example]:
+    """Copies of articles with hundreds of other pages' paragraphs in the middle. The labelled
+    pages have few long texts, and the labels of those often stop before the text does."""
+    random = np.random.default_rng(0)
+    texts = [e.page.walked.drafts[number].text for e in pages for number in paragraphs(e)]
+    articles = [e for e in pages if e.group.endswith("/article") and len(paragraphs(e)) > 4]
+    for example in articles[::LENGTHEN_EVERY]:
+        own = paragraphs(example)
+        count = int(np.exp(random.uniform(*np.log(ADDED_PARAGRAPHS))))
+        added = [texts[n] for n in random.choice(len(texts), count)]
+        after = own[len(own) // 2]
+        copy = replace(
+            example,
+            wanted=example.wanted + Counter(words(" ".join(added))),
+            page=Layout(with_paragraphs(example.page.walked, after, added), example.page.metadata),
+            label=np.insert(example.label, after + 1, np.ones(count)),
+        )
+        draw_rows(copy, random)
+        yield copy
+
+
+def with_paragraphs(walked: Walked, after: int, texts: list[str]) -> Walked:
+    """With more paragraphs like the block `after`, straight after it."""
+    like, count = walked.drafts[after], len(texts)
+    boxes = [
+        replace(
+            box,
+            start=box.start + count * (box.start > after),
+            end=box.end + count * (box.end > after and number != like.box),
+        )
+        for number, box in enumerate(walked.boxes)
+    ]
+    added = []
+    for number, text in enumerate(texts, after + 1):
+        added.append(Draft("prose", text, "", 0, box=len(boxes)))
+        boxes.append(replace(boxes[like.box], start=number, end=number + 1))
+    return Walked([*walked.drafts[: after + 1], *added, *walked.drafts[after + 1 :]], boxes)
 
 
 def split(pages: list[Example], folds: int, salt: str) -> Iterator[tuple[list[int], list[int]]]:
@@ -207,6 +280,7 @@ def fit_trees(pages: list[Example], tables: list[np.ndarray], stage: str) -> Tre
 def train(pages: list[Example]) -> Model:
     """Each stage learns from what the one before says of sites that it has not seen."""
     pages = [example for example in pages if example.page]
+    pages += list(lengthened(pages))
     sites = defaultdict(set)
     for example in pages:
         for word in set().union(*example.page.words):

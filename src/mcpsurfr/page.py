@@ -94,6 +94,7 @@ class Page:
     canonical: str = ""
     truncated: bool = False
     links: tuple[Link, ...] = field(default=(), repr=False)  # Those of its menus too.
+    next_page: str = ""  # Where an article or a thread in several pages goes on.
     page_count: int = 0  # Of a PDF.
     last_page: int = 0  # The last one that was read. `truncated` is set if more follow.
     bookmarks: tuple[Bookmark, ...] = field(default=(), repr=False)  # Of the whole PDF.

@@ -69,3 +69,13 @@ def test_a_readable_page_has_main_content(html):
 def test_content_from_an_api_is_all_kept():
     html = f'{paragraphs(ENGLISH)}<footer><a href="/a">by Ann</a></footer>'
     assert main_text(html, links=False, content_only=True).endswith("by Ann")
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "form", ["<p>{}</p>", "<div><div>Pilot</div><p>{}</p></div>", "{}<br><br>"]
+)
+def test_a_long_transcript_with_no_headings_is_whole(texts, form):
+    said = [f"{texts[n % 7][: 20 + n * 37 % 150].strip()} ({n})." for n in range(400)]
+    text = main_text(site("".join(map(form.format, said))))
+    assert [line for line in said if line not in text] == []

@@ -167,3 +167,9 @@ async def test_an_offset_beside_a_query_is_said_to_be_unused(client, web):
     publish_answer(web)
     text = await text_of(client, "read_url", url=URL, query=QUESTION, offset=500)
     assert "offset" in ours(text, "warnings")
+
+
+async def test_the_header_names_an_article_s_next_page(client, web):
+    publish_answer(web, '<a rel="next" href="?page=2">Weiter</a>')
+    assert f"next_page: {URL}?page=2\n" in await text_of(client, "read_url", url=URL)
+    assert f"the next is {URL}?page=2" in await text_of(client, "read_url", url=URL, query=QUESTION)

@@ -96,6 +96,8 @@ def _narrowed(page: Page, selection: Selection) -> Page:
 def _coverage(page: Page, url: str, selection: Selection) -> Sequence[str]:
     if selection.anchor:
         return ["searched only this section; drop the #anchor for the whole page"]
+    if page.next_page:
+        return [f"searched only this page; the next is {urls.readable(page.next_page)}"]
     first = fragments.page_number(url)
     covered = f"searched pages {first}-{page.last_page} of {page.page_count}"
     if gaps.unread_pages(page):

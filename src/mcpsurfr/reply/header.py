@@ -38,7 +38,11 @@ class Header:
         self.title = ceiling.clipped(clipped(page.title, TITLE_BYTES), _TITLE_SHARE)
         # The caller knows the address that it asked for.
         address = urls.readable(page.url) if page.url != url or not self.title else ""
-        self._fields = {"url": ceiling.clipped(address, _URL_SHARE), "date": page.date}
+        self._fields = {
+            "url": ceiling.clipped(address, _URL_SHARE),
+            "date": page.date,
+            "next_page": ceiling.clipped(urls.readable(page.next_page), _URL_SHARE),
+        }
         self._warnings = ceiling.clipped("; ".join([*notes, *gaps_of(page)]), _WARNINGS_SHARE)
 
     def written(self, fields: Mapping[str, str]) -> str:

@@ -4,6 +4,7 @@ import re
 
 from mcpsurfr.extract.html.anchors import anchors
 from mcpsurfr.extract.html.drafts import Box, Keep, Walked
+from mcpsurfr.extract.html.threads import labelled, settle_bylines
 from mcpsurfr.page import Block
 
 _ASIDE_TAGS = ("aside", "blockquote", "figure")
@@ -15,6 +16,7 @@ _ASIDE_CLASS = re.compile(
 
 
 def finished_blocks(walked: Walked, keep: list[Keep]) -> tuple[Block, ...]:
+    settle_bylines(walked, keep)
     _keep_names_with_their_text(walked, keep)
     _confine_titles_of_asides(walked)
     kept = [number for number, choice in enumerate(keep) if choice]
@@ -37,7 +39,7 @@ def finished_blocks(walked: Walked, keep: list[Keep]) -> tuple[Block, ...]:
             indent=draft.indent,
         )
         blocks.append(block)
-    return tuple(blocks)
+    return tuple(labelled(blocks, [walked.drafts[number].post for number in kept]))
 
 
 def _keep_names_with_their_text(walked: Walked, keep: list[Keep]) -> None:

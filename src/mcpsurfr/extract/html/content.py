@@ -7,6 +7,7 @@ from mcpsurfr.extract.html.drafts import Keep, Walked
 from mcpsurfr.extract.html.layout import Floats, Layout
 from mcpsurfr.extract.html.metadata import Metadata
 from mcpsurfr.extract.html.model import shipped
+from mcpsurfr.extract.html.tags import PICTURE
 
 Mask = NDArray[np.bool_]
 
@@ -22,6 +23,8 @@ MAX_SCORED = 10_000
 # A box that is content but for this much text is kept whole, for a price or a last step. More
 # keeps bylines and requests to subscribe too.
 LEFT_OVER = 100
+# A picture this many blocks from the content belongs to it: 2 reaches past a caption.
+PICTURE_REACH = 2
 
 _MARGINS = ("sidebar", "header", "footer", "form", "menu", "overlay")
 
@@ -64,6 +67,11 @@ def apply_rules(page: Layout, chance: Floats) -> list[Keep]:
     joined &= holder[1:] == holder[:-1]
     run = np.concatenate([[0], np.cumsum(~joined)])
     main |= (np.bincount(run, page.size * main) > 0.4 * np.bincount(run, page.size))[run]
+
+    # The labelled pages give no picture its description, so the text around one decides.
+    picture = np.array([box.tag == PICTURE for box in page.walked.boxes])[page.box]
+    near_text = np.add(*page.around((main & ~picture).astype(np.float32), PICTURE_REACH)) > 0
+    main = np.where(picture, near_text & ~page.in_roles("sidebar", "footer", "advert"), main)
 
     heading = kind == "heading"
     for _ in range(2):

@@ -7,6 +7,7 @@ from typing import Literal
 from turbohtml import Element
 
 Kind = Literal["heading", "term", "prose", "item", "code", "row"]
+Role = Literal["Question", "Answer", "Accepted answer", "Comment", "Reply", "Post"]
 
 
 class Keep(IntEnum):
@@ -15,6 +16,15 @@ class Keep(IntEnum):
     NO = 0  # Surely furniture: menus, banners and the like.
     DOUBTFUL = 1  # Searched, but not shown as part of the page.
     MAIN = 2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Post:
+    """What one person says in a thread."""
+
+    role: Role
+    author: str  # Empty if the page names no one.
+    parent: "Post | None" = None
 
 
 @dataclass(slots=True)
@@ -37,6 +47,7 @@ class Draft:
     ids: tuple[str, ...] = ()  # Those inside it, and those of empty targets just before it.
     # For a heading or a term: where its links into the page lead, and whether each is a bare mark.
     local_links: tuple[tuple[str, bool], ...] = ()
+    post: Post | None = None
 
 
 @dataclass(slots=True)
@@ -48,6 +59,7 @@ class Box:
     parent: int
     start: int
     end: int = 0
+    post: Post | None = None
 
 
 @dataclass(slots=True)

@@ -2,6 +2,9 @@
 
 Nothing here knows a word of any page's language, or counts on spaces. The model finds each feature
 by its name, so a feature whose meaning changes must get a new name, and the model new training.
+
+No feature tells how far into a long text a block stands, or the model would learn to drop the end
+of one. A position is that of all the blocks of one style, and a distance is measured up to `NEAR`.
 """
 
 from collections.abc import Mapping
@@ -19,7 +22,10 @@ _PAGE_TYPES = ("article", "posting", "product", "forum", "question", "list", "co
 _PAGE_ROLES = ("main", "article", "comments", "thread", "product", "card")
 _TAGS = {"p": 1, "li": 2, "td": 3, "dd": 3, "dt": 4, "summary": 4, "div": 5}
 _KINDS = {"prose": 0, "term": 0, "item": 1, "row": 2, "code": 3, "heading": 4}
+_POSTS = {"Comment": 1, "Reply": 2, "Post": 3, "Answer": 4, "Accepted answer": 4, "Question": 5}
 _SIDES = ("before", "after")
+# In blocks. Higher tells more about a page's edges, and lets more of a text differ from its start.
+NEAR = 16
 
 
 def block_features(page: Layout, name_weights: Floats) -> Features:
@@ -66,6 +72,7 @@ def _own_features(page: Layout) -> Features:
         "links_stay_on_page": [draft.link_chars > 0 and not draft.linked for draft in drafts],
         "ends_with.ellipsis": [text.endswith(("…", "...", "…]")) for text in texts],
         "copies": [copies[text] for text in texts],
+        "post": [_POSTS[draft.post.role] if draft.post else 0 for draft in drafts],
     }
     return {
         **{name: np.array(values, np.float32) for name, values in lists.items()},
@@ -112,6 +119,7 @@ def _box_measures(
         "sentences": by_size(page.ends_with["stop"]),
         "repeated": by_size(own["copies"] > 1),
         "name_weight": by_size(own["name_weight"]),
+        "posts": by_size(own["post"] > 0),
         "images": page.in_boxes(own["images"]) / blocks,
         "controls": page.in_boxes(own["controls"]) / blocks,
         "headings": page.in_boxes(heading.astype(np.float32)) / blocks,
@@ -126,8 +134,8 @@ def _ancestor_features(page: Layout, boxes: dict[str, Floats]) -> Features:
     size_before, box_size = running_sums(page.size), page.in_boxes(page.size)
     for name, box in page.ancestors.items():
         features |= _of_boxes(name, boxes, box)
-        passed = size_before[:-1] - size_before[page.start[box]]
-        features[f"{name}.position"] = passed / box_size[box]
+        passed = size_before[np.maximum(page.style_start, page.start[box])]
+        features[f"{name}.style_position"] = (passed - size_before[page.start[box]]) / box_size[box]
     return features
 
 
@@ -160,19 +168,23 @@ def _position_features(
     page: Layout, title: int, heading: NDArray[np.bool_], name_weight: Floats
 ) -> Features:
     at = np.arange(page.count)
-    prose_before, all_prose = running_sums(page.prose)[:-1], page.prose.sum() + 1
+    prose_before, all_prose = running_sums(page.prose), page.prose.sum() + 1
     since_paragraph, until_paragraph = _distances(page.prose > 2 * PARAGRAPH)
-    since_heading, _ = _distances(heading)
-    above = np.maximum(at - since_heading, 0)
+    above = _latest(heading)
     levels = np.array([draft.level for draft in page.walked.drafts])
     return {
-        "prose_before": prose_before / all_prose,
-        "prose_since_title": (prose_before - prose_before[title]) / all_prose,
-        "blocks_since_title": at - title,
-        "blocks_until_end": page.count - at,
-        "blocks_since_paragraph": since_paragraph,
-        "blocks_until_paragraph": until_paragraph,
-        "blocks_since_heading": since_heading,
+        "style.prose_before": prose_before[page.style_start] / all_prose,
+        "style.prose_after": 1 - prose_before[page.style_end] / all_prose,
+        "style.prose_since_title": (prose_before[page.style_start] - prose_before[title])
+        / all_prose,
+        "style.blocks_since_title": page.style_start - title,
+        "style.blocks_until_end": page.count - page.style_end,
+        "near.style_end": np.minimum(page.style_end - at, NEAR),
+        "near.title": np.clip(at - title, -NEAR, NEAR),
+        "near.end": np.minimum(page.count - at, NEAR),
+        "near.paragraph_before": since_paragraph,
+        "near.paragraph_after": until_paragraph,
+        "near.heading": _distances(heading)[0],
         "heading.level": levels[above],
         "heading.size": page.size[above],
         "heading.linked": page.linked[above],
@@ -202,7 +214,8 @@ def _title_features(
         "article.has_title": np.where(article > 0, 1 + has_title[article], 0),
         "article.share_of_prose": boxes["share_of_prose"][article],
         "page.articles": is_article.sum(),
-        "blocks_since_linked_heading": _distances(linked_heading)[0],
+        "near.linked_heading": _distances(linked_heading)[0],
+        "linked_heading_since_title": _latest(linked_heading) > title,
         **{f"{name}.linked_headings": linked_headings[box] for name, box in page.ancestors.items()},
     }
 
@@ -230,12 +243,13 @@ def context_features(page: Layout, chance: Floats) -> Features:
     # The F1 of each box, if the main content had to be one box.
     fit = 2 * box_content / (box_size + all_content)
     best = fit.argmax()
+    inside_best = np.minimum(at - page.start[best], page.end[best] - 1 - at)
     features: Features = {
         "chance": chance,
         "page.content_size": all_content,
         "page.content": all_content / page.size.sum(),
         "best_box.fit": fit[best],
-        "best_box.blocks_inside": np.minimum(at - page.start[best], page.end[best] - 1 - at),
+        "near.best_box_edge": np.minimum(inside_best, NEAR),
     }
 
     boxes = {
@@ -254,14 +268,13 @@ def context_features(page: Layout, chance: Floats) -> Features:
 
     content_before = running_sums(content) / all_content
     since_content, until_content = _distances((chance > 0.7) & (page.size > PARAGRAPH))
-    since_heading, _ = _distances(np.array([draft.level > 0 for draft in page.walked.drafts]))
-    heading = np.maximum(at - since_heading, 0)
+    heading = _latest(np.array([draft.level > 0 for draft in page.walked.drafts]))
     section_content = np.bincount(heading, content) / (np.bincount(heading, page.size) + 1)
     return features | {
-        "content_before": content_before[:-1],
-        "content_after": 1 - content_before[1:],
-        "blocks_since_content": since_content,
-        "blocks_until_content": until_content,
+        "style.content_before": content_before[page.style_start],
+        "style.content_after": 1 - content_before[page.style_end],
+        "near.content_before": since_content,
+        "near.content_after": until_content,
         "style.content": page.in_style(content) / page.in_style(page.size),
         "style.share_of_content": page.in_style(content) / all_content,
         "heading.chance": chance[heading],
@@ -278,9 +291,14 @@ def _of_boxes(prefix: str, measures: Mapping[str, Floats], box: Ints) -> Feature
     return {f"{prefix}.{name}": values[box] for name, values in measures.items()}
 
 
+def _latest(marked: NDArray[np.bool_]) -> Ints:
+    """For each block, the last marked one up to it, or else the first block."""
+    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
+
+
 def _distances(marked: NDArray[np.bool_]) -> tuple[Ints, Ints]:
-    """How many blocks back the last marked one is, and how many ahead the next."""
+    """How many blocks back the last marked one is, and how many ahead the next, up to `NEAR`."""
     at, far = np.arange(len(marked)), 1_000_000
     back = at - np.maximum.accumulate(np.where(marked, at, -far))
     ahead = np.minimum.accumulate(np.where(marked, at, far)[::-1])[::-1] - at
-    return back, ahead
+    return np.minimum(back, NEAR), np.minimum(ahead, NEAR)

@@ -1,55 +1,45 @@
-"""Text that a reader cannot see, as opposed to text that is one click away."""
+"""Text that a reader cannot see, as opposed to text that is one click away, or about to show."""
 
 import re
+from functools import cached_property
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
-# A hidden element with fewer boxes is never taken for the page itself: lower lets asides through.
+from mcpsurfr.extract.html import styles
+from mcpsurfr.extract.html.measure import longer_than
+
+# A hidden element with fewer boxes is never taken for the page by its size alone: lower lets
+# asides through.
 WRAPPER_BOXES = 50
-# A longer style sheet belongs to a design, where scripts and other sheets undo what it hides.
-MAX_SHEET_CHARS = 2_000
-# Each is tried on every element.
-MAX_SELECTORS = 50
+# Hidden text is weighed against the visible text only up to here. A page that shows more has its
+# own content, and lower misses an article under a long list of teasers.
+MAX_SHOWN_CHARS = 2_000
+# A page that shows less than this is waiting for whatever it hides, however that is named.
+BLANK_CHARS = 60
+# How many hidden elements are looked for in a page's scripts, which are read again for each.
+MAX_SCRIPT_SEARCHES = 20
 
 _CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
 _CANDIDATES = "[hidden], [style], .hidden, .hide, .d-none, .is-hidden"
-_HIDING = re.compile(r";(?:display:none|visibility:hidden)")
-# Layouts and animations set these on a parent, and undo them on its children or by script.
-_FAINT = re.compile(r";(?:font-size|opacity):0[a-z%]*[;!]")
-_OFF_SCREEN = re.compile(r";(?:left|text-indent):-\d{4}")
-_NESTED_RULES = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
-_SIMPLE_SELECTOR = re.compile(r"(?:[a-z]+)?([.#][A-Za-z_][\w-]*)", re.ASCII)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table|contents)")
 _COLLAPSED = re.compile(
     r"(?<![a-z])tab(?!le|oo)|accordi|collaps|faq|spoiler|toggle|expand|disclosure|read-?more"
 )
+_ANIMATED = re.compile(r"anim|fade|reveal|appear|aos|motion|slide|scroll|wow|data-w-id|framer")
+_NAMED_AS_CONTENT = re.compile(r"article|content|entry|story|post|main|body", re.IGNORECASE)
+_NOT_PROSE = frozenset(("a", "nav", "header", "footer", "aside", "button", "h1"))
 
 
-def hidden_by_style_sheets(document: Document) -> list[Element]:
-    """What a short sheet hides by a plain class or id that it says nothing else about."""
-    selectors = []
-    for style in document.select("style:not([media])"):
-        sheet = style.text
-        if len(sheet) <= MAX_SHEET_CHARS and ("none" in sheet or "hidden" in sheet):
-            for rule in _NESTED_RULES.sub("", sheet).split("}"):
-                names, _, declarations = rule.partition("{")
-                if _HIDING.search(_compact(declarations)):
-                    found = (_SIMPLE_SELECTOR.fullmatch(name.strip()) for name in names.split(","))
-                    selectors += [name[0] for name in found if name and sheet.count(name[1]) == 1]
-    return document.select(", ".join(selectors[:MAX_SELECTORS])) if selectors else []
-
-
-def remove_hidden(document: Document, styled_away: list[Element]) -> None:
-    hidden = list(styled_away)
+def remove_hidden(document: Document, styled_away: list[Element], scripts: list[Element]) -> None:
+    """`scripts` are the page's own, which have been taken out of it."""
+    hidden = [element for element in styled_away if not _is_animated(element)]
     for element in document.select(_CANDIDATES):
-        style = _compact(element.attr("style") or "")
-        if _OFF_SCREEN.search(style) or (_FAINT.search(style) and "transform" not in style):
-            if not any(isinstance(child, Element) for child in element):
-                element.clear()
-            elif _OFF_SCREEN.search(style):
-                hidden.append(element)
-        if _HIDING.search(style) or _is_marked_hidden(element):
+        style = element.attr("style") or ""
+        style = styles.compact(style) if styles.MAY_HIDE.search(style) else ""
+        if _is_marked_hidden(element) or (style and _is_styled_away(element, style)):
             hidden.append(element)
+        if style and styles.makes_text_unreadable(style):
+            _remove_inheriting_text(element)
     if not hidden:
         return
     opened = {
@@ -58,25 +48,95 @@ def remove_hidden(document: Document, styled_away: list[Element]) -> None:
         for attribute in ("aria-controls", "data-target", "data-bs-target")
         for name in (control.attr(attribute) or "").split()
     }
-    mains = len(document.select("main"))
-    most = max(WRAPPER_BOXES, 0.6 * len(document.select("div, p, li")))
+    hidden = [e for e in hidden if e.attr("id") not in opened and not _is_collapsed(e)]
+    page = _Page(document, hidden, scripts)
     for element in reversed(hidden):
-        if element.attr("id") in opened or _is_collapsed(element):
-            continue
-        # A page that is hidden whole is waiting for its script to show it.
-        boxes = len(element.select("div, p, li"))
-        whole = (
-            element.tag in ("html", "body")
-            or (mains == 1 and (element.tag == "main" or element.select_one("main")))
-            or boxes > most
-            or (boxes > WRAPPER_BOXES and element.select_one("h1"))
-        )
-        if not whole:
+        if not page.waits_to_show(element):
             element.extract()
 
 
-def _compact(declarations: str) -> str:
-    return f";{''.join(declarations.lower().split())};"
+class _Page:
+    """Tells the content that a script is about to show from what stays hidden."""
+
+    def __init__(self, document: Document, hidden: list[Element], scripts: list[Element]) -> None:
+        self.document, self.hidden, self.scripts = document, hidden, scripts
+        self.mains = len(document.select("main"))
+        self.most_boxes = max(WRAPPER_BOXES, 0.6 * len(document.select("div, p, li")))
+        self.searches_left = MAX_SCRIPT_SEARCHES
+
+    def waits_to_show(self, element: Element) -> bool:
+        if element.tag in ("html", "body"):
+            return True
+        if self.mains == 1 and (element.tag == "main" or element.select_one("main")):
+            return True
+        boxes = len(element.select("div, p, li"))
+        if boxes > self.most_boxes or (boxes > WRAPPER_BOXES and element.select_one("h1")):
+            return True
+        if not self.scripts or not longer_than(element, BLANK_CHARS):
+            return False
+        if self.shown_chars < MAX_SHOWN_CHARS and _prose_chars(element, set()) > self.shown_chars:
+            is_blank = self.shown_chars < BLANK_CHARS
+            if is_blank or _is_named_as_content(element) or self.is_named_by_script(element):
+                return True
+        goes_on = element.select_one("p + p") and element.closest("article")
+        return bool(goes_on) and self.is_named_by_script(element)
+
+    @cached_property
+    def shown_chars(self) -> int:
+        return _prose_chars(self.document.root, set(self.hidden)) if self.document.root else 0
+
+    def is_named_by_script(self, element: Element) -> bool:
+        if not (name := element.attr("id")) or not self.searches_left:
+            return False
+        self.searches_left -= 1
+        quoted = f'"{name}"', f"'{name}'", f"#{name}'", f'#{name}"'
+        return any(form in script.text for script in self.scripts for form in quoted)
+
+
+def _prose_chars(root: Element, left_out: set[Element]) -> int:
+    """The text outside links and margins, counted until it passes `MAX_SHOWN_CHARS`."""
+    chars, stack = 0, [root]
+    while stack and chars <= MAX_SHOWN_CHARS:
+        for node in stack.pop():
+            if isinstance(node, Text):
+                chars += len(node.data.strip())
+            elif isinstance(node, Element) and node.tag not in _NOT_PROSE and node not in left_out:
+                stack.append(node)
+    return chars
+
+
+def _is_named_as_content(element: Element) -> bool:
+    names = " ".join(element.attr(name) or "" for name in ("class", "id", "itemprop"))
+    return bool(
+        _NAMED_AS_CONTENT.search(f"{element.tag} {names}") or element.select_one("h1, article")
+    )
+
+
+def _is_styled_away(element: Element, style: str) -> bool:
+    if styles.removes(style) or styles.puts_out_of_sight(style):
+        return True
+    return styles.makes_transparent(style) and not _is_animated(element) and not _fades_in(element)
+
+
+def _fades_in(element: Element) -> bool:
+    """Scripts fade in the parts of a layout, which they find by name."""
+    is_named = element.attr("class") or element.attr("id")
+    return bool(is_named and element.select_one("h1, h2, h3, img, li, div div, p + p"))
+
+
+def _is_animated(element: Element) -> bool:
+    return bool(_ANIMATED.search(f"{element.attr('class')} {' '.join(element.attrs)}".lower()))
+
+
+def _remove_inheriting_text(element: Element) -> None:
+    """Layouts set no size on a parent, and a size again on its children, by style or by class."""
+    stack = [element]
+    while stack:
+        for node in stack.pop().children:
+            if isinstance(node, Text):
+                node.extract()
+            elif isinstance(node, Element) and not (node.attr("class") or node.attr("style")):
+                stack.append(node)
 
 
 def _is_marked_hidden(element: Element) -> bool:

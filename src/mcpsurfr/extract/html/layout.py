@@ -80,6 +80,7 @@ class Layout:
         self.start: Ints = np.array([box.start for box in boxes])
         self.end: Ints = np.array([box.end for box in boxes])
         self._read_names()
+        self._find_styles()
         self._read_text()
         self._choose_ancestors()
         self._read_roles()
@@ -103,10 +104,22 @@ class Layout:
                     self.words[-1].add("articlebody")
                 looks.append(_DIGITS.sub("", key[1].partition(" ")[0]) if key[1] else "")
             name.append(number)
-            like = style[box.parent], box.tag, looks[number]
+            # A reply to a reply is like any other post, however deep it stands.
+            like = (
+                (-1, box.post.role, "") if box.post else (style[box.parent], box.tag, looks[number])
+            )
             style.append(styles.setdefault(like, len(styles) + 1))
         self.name: Ints = np.array(name)
         self.style: Ints = np.array(style)
+
+    def _find_styles(self) -> None:
+        """For each block: the first block of its style, and the one after the last."""
+        style, at = self.style[self.box], np.arange(self.count)
+        first, last = np.full(style.max() + 1, self.count), np.zeros(style.max() + 1, np.intp)
+        np.minimum.at(first, style, at)
+        np.maximum.at(last, style, at)
+        self.style_start: Ints = first[style]
+        self.style_end: Ints = last[style] + 1
 
     def _read_text(self) -> None:
         drafts = self.walked.drafts

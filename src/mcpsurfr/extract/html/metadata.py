@@ -1,7 +1,7 @@
 """What a page says about itself: title, date, address, and text that it carries as data."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape, unescape
 from typing import Any
 
@@ -9,6 +9,7 @@ from turbohtml import Document, Namespace
 
 from mcpsurfr.extract.bounds import MAX_TITLE
 from mcpsurfr.extract.dates import iso_date
+from mcpsurfr.extract.html.stated_posts import StatedPost, stated_posts
 from mcpsurfr.extract.links import web_address
 from mcpsurfr.text import one_line
 
@@ -45,6 +46,7 @@ class Metadata:
     canonical: str
     types: str  # Its schema.org and Open Graph types, in lower case.
     things: list[dict[str, Any]]  # Its JSON-LD objects, nested ones too.
+    posts: list[StatedPost] = field(default_factory=list)
 
 
 def read_metadata(document: Document, base: str) -> Metadata:
@@ -67,7 +69,8 @@ def read_metadata(document: Document, base: str) -> Metadata:
         ):
             stamp = iso_date(attr("datetime") or element.text)
 
-    things = list(_things(document.json_ld()))
+    data = document.json_ld()
+    things = list(_things(data))
     dates = (
         meta.get(_DATE_NAMES[0]),
         *(thing.get("datePublished") for thing in things),
@@ -87,6 +90,7 @@ def read_metadata(document: Document, base: str) -> Metadata:
         canonical=canonical,
         types=" ".join([meta.get("og:type", ""), *_types(things)]).lower(),
         things=things,
+        posts=list(stated_posts(data)),
     )
 
 
@@ -112,6 +116,7 @@ def _things(data: object) -> Iterator[dict[str, Any]]:
 def carried_html(metadata: Metadata) -> str:
     """The articles, questions, answers, products and recipes in the page's JSON-LD."""
     parts = []
+    posted = {stated.text for stated in metadata.posts}
     for thing in metadata.things:
         if thing.get("@type") in _NOT_CONTENT:
             continue
@@ -124,8 +129,12 @@ def carried_html(metadata: Metadata) -> str:
         name = thing.get("headline") or thing.get("name")
         if isinstance(name, str) and name not in texts and (texts or "acceptedAnswer" in thing):
             parts.append(f"<h2>{escape(unescape(name))}</h2>")
-        for text in texts:
-            is_html = "</" in text or "<br" in text
-            lines = [text] if is_html else escape(unescape(text)).splitlines()
-            parts.extend(f"<div>{line}</div>" for line in lines)
+        parts += (_as_html(text) for text in texts if text not in posted)
+    parts += (_as_html(stated.text) for stated in metadata.posts)
     return "".join(parts)
+
+
+def _as_html(text: str) -> str:
+    is_html = "</" in text or "<br" in text
+    lines = [text] if is_html else escape(unescape(text)).splitlines()
+    return "".join(f"<div>{line}</div>" for line in lines)

@@ -1,7 +1,6 @@
 """An HTML download as a page."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import turbohtml
@@ -13,7 +12,10 @@ from mcpsurfr.extract.html.code import mark_code
 from mcpsurfr.extract.html.content import choose_content
 from mcpsurfr.extract.html.drafts import Keep, Walked
 from mcpsurfr.extract.html.metadata import Metadata, carried_html, read_metadata
-from mcpsurfr.extract.html.tidy import remove_furniture, tidy
+from mcpsurfr.extract.html.pager import Anchor, next_page
+from mcpsurfr.extract.html.script_data import article_html
+from mcpsurfr.extract.html.threads import place_posts, place_stated_posts
+from mcpsurfr.extract.html.tidy import tidy
 from mcpsurfr.extract.html.walk import walk
 from mcpsurfr.extract.links import MAX_URL, Resolver, web_address
 from mcpsurfr.faults import Cause, Unreadable
@@ -33,11 +35,12 @@ class WalkedDownload(NamedTuple):
     walked: Walked
     metadata: Metadata
     links: tuple[Link, ...]
+    next_page: str
     all_content: bool  # There is no furniture among its blocks.
 
 
 def read_html(download: Download) -> Page:
-    walked, metadata, links, all_content = walk_download(download)
+    walked, metadata, links, following, all_content = walk_download(download)
     keep = [Keep.MAIN] * len(walked.drafts) if all_content else choose_content(walked, metadata)
     blocks = finished_blocks(walked, keep)
     return Page(
@@ -48,6 +51,7 @@ def read_html(download: Download) -> Page:
         canonical=metadata.canonical,
         truncated=download.truncated or walked.truncated,
         links=links,
+        next_page=following,
     )
 
 
@@ -57,7 +61,9 @@ def walk_download(download: Download) -> WalkedDownload:
     base = _base_url(document, download.url)
     metadata = read_metadata(document, base)
     resolver = Resolver(base)
-    links = resolver.links(_references(document))
+    anchors = _anchors(document)
+    links = resolver.links(_first_texts(anchors).items())
+    following = next_page(document, anchors, download.url, base)
     all_content = download.content_only
     document.remove("noscript")
     walked = _walk_document(document, download, resolver, keep_furniture=all_content)
@@ -65,7 +71,8 @@ def walk_download(download: Download) -> WalkedDownload:
         walked, all_content = _short_page(download, resolver, walked, metadata)
     if not walked.drafts:
         raise Unreadable(Cause.NO_TEXT)
-    return WalkedDownload(walked, metadata, links, all_content)
+    place_stated_posts(walked, metadata.posts)
+    return WalkedDownload(walked, metadata, links, following, all_content)
 
 
 def _base_url(document: Document, url: str) -> str:
@@ -74,15 +81,23 @@ def _base_url(document: Document, url: str) -> str:
     return stated if 0 < len(stated) <= MAX_URL else url
 
 
-def _references(document: Document) -> Iterator[tuple[str, str]]:
-    named = set()
+def _anchors(document: Document) -> list[Anchor]:
+    """The links to other pages."""
+    found = []
     for link in document.iter_elements("a"):
         reference = link.attr("href")
-        if reference and reference not in named and not reference.startswith("#"):
+        if reference and not reference.startswith("#"):
             text = link.text.strip() or link.attr("aria-label") or link.attr("title") or ""
-            if text:
-                named.add(reference)
-            yield reference, text
+            found.append(Anchor(link, reference, text))
+    return found
+
+
+def _first_texts(anchors: list[Anchor]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for _, reference, text in anchors:
+        if not texts.get(reference):
+            texts[reference] = text
+    return texts
 
 
 def _parse(download: Download, scripting: bool = True) -> Document:
@@ -107,11 +122,11 @@ def _parse(download: Download, scripting: bool = True) -> Document:
 def _walk_document(
     document: Document, download: Download, resolver: Resolver, *, keep_furniture: bool
 ) -> Walked:
-    tidy(document, download.clutter)
-    if not keep_furniture:
-        remove_furniture(document)
+    posts = tidy(document, download.clutter, keep_furniture=keep_furniture)
     mark_code(document)
-    return walk(document.root, resolver) if document.root else Walked()
+    walked = walk(document.root, resolver) if document.root else Walked()
+    place_posts(walked, posts)
+    return walked
 
 
 def _chars(walked: Walked) -> int:
@@ -137,16 +152,23 @@ def _short_page(
     scripted = bool(document.select_one('script:not([type*="json"]), noscript'))
     mount = document.select_one("#root, #app, #__next, #__nuxt, app-root")
     unfilled = bool(mount and not mount.text.strip())
+    in_scripts = article_html(document, metadata.title)
     if document.select_one("noscript"):
         fuller = _walk_document(document, download, resolver, keep_furniture=False)
         if _substance(fuller) > max(2 * own, 80):
             walked, own = fuller, _substance(fuller)
-    if own < NEARLY_EMPTY:
-        carried = _walk_document(
-            turbohtml.parse(carried_html(metadata)), download, resolver, keep_furniture=True
+    sources = [carried_html(metadata), in_scripts] if own < NEARLY_EMPTY else [in_scripts]
+    found = [
+        _walk_document(
+            turbohtml.parse(html), download, resolver, keep_furniture=html is not in_scripts
         )
-        if _substance(carried) > max(2 * own, 80):
-            return carried, True
+        for html in sources
+        if html
+    ]
+    carried = max(found, key=_substance, default=Walked())
+    if _substance(carried) > max(2 * own, 80):
+        return carried, True
+    if own < NEARLY_EMPTY:
         waiting = unfilled or any(walls.is_placeholder(draft.text) for draft in walked.drafts)
         if scripted and (not own or (waiting and own < NEARLY_EMPTY / 4)):
             raise Unreadable(Cause.NEEDS_SCRIPT)

@@ -1,9 +1,12 @@
 """The elements that a walk treats specially."""
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
+# Our own element, for the description of a picture.
+PICTURE = "picture-description"
 # Each of these ends the block before it, and starts another.
 BOXES = frozenset(
     [
+        PICTURE,
         "address",
         "article",
         "aside",

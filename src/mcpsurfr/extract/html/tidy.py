@@ -4,27 +4,28 @@ import re
 
 from turbohtml import Comment, Document, Element, Node
 
+from mcpsurfr.extract.html import styles
+from mcpsurfr.extract.html.classes import Classes
+from mcpsurfr.extract.html.drafts import Post
 from mcpsurfr.extract.html.formulas import write_formulas
-from mcpsurfr.extract.html.hidden import hidden_by_style_sheets, remove_hidden
+from mcpsurfr.extract.html.hidden import remove_hidden
+from mcpsurfr.extract.html.pictures import write_pictures
+from mcpsurfr.extract.html.posts import find_posts
+from mcpsurfr.extract.html.struck import mark_struck
+from mcpsurfr.extract.html.tabs import write_tabs
 
 _UNSEEN = (
     "head, title, script, style, template, svg, canvas, iframe, object, embed, video, audio,"
-    "select, datalist, textarea, rt, rp, noembed, noframes, dialog:not([open])"
+    "select, datalist, textarea, rt, rp, noembed, noframes, dialog:not([open]), clipboard-copy"
 )
-_NEVER_READ = (
-    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only,"
-    ".show-for-sr, .element-invisible, .material-icons, .material-symbols-outlined,"
-    ".MathJax_Preview, .MathJax, .MathJax_Display, .mw-editsection, clipboard-copy"
-)
-_PERMALINKS = ".headerlink, .hash-link"
+_NEVER_READ = ".MathJax_Preview, .MathJax, .MathJax_Display, .mw-editsection"
+_PERMALINKS = re.compile(r" (?:headerlink|hash-link) ")
 _LANDMARKS = (
     "nav, footer, [role=navigation], [role=contentinfo], [role=search], [role=menu],"
     "[role=menubar], [role=dialog], [role=alertdialog], #footer, .site-footer"
 )
-_NAMED = (
-    "[class*=cookie i], [id*=cookie i], [class*=consent i], [id*=consent i], [id^=onetrust],"
-    "[id*=gdpr], [class*=gdpr], [class*=shar], [class*=breadcrumb i], .skip-link"
-)
+_NAMED = "[id]:is([id*=cookie i], [id*=consent i], [id^=onetrust], [id*=gdpr])"
+_NAMED_CLASS = re.compile(r"cookie|consent|gdpr|shar|breadcrumb| skip-link ")
 _FURNITURE_NAME = re.compile(
     r"(?:cookies?|gdpr)[-_]*(?:banner|bar|notice|consent|law|popup|modal|dialog|message|notif|warning|bot)"
     r"|consent[-_]*(?:banner|bar|popup|modal|dialog|manager|sdk)|onetrust|breadcrumb|skip-link"
@@ -40,22 +41,30 @@ MAX_NAME_CHARS = 1_000
 _MAX_FALLBACK_DEPTH = 20
 
 
-def tidy(document: Document, clutter: str) -> None:
+def tidy(document: Document, clutter: str, *, keep_furniture: bool) -> dict[Element, Post]:
+    """Returns the posts of any thread, whose authors are often named in what it removes."""
     _shorten_names(document)
     _place_streamed(document)
-    write_formulas(document)
     for template in document.select("template[shadowrootmode]"):
         template.replace_with(*(node for fragment in template for node in fragment.children))
-    styled_away = hidden_by_style_sheets(document)
-    document.remove(f"{_UNSEEN}, {_NEVER_READ}")
-    for permalink in document.select(_PERMALINKS):
+    classes = Classes(document)
+    sheets, scripts = styles.sheets(document), list(document.iter_elements("script"))
+    posts = find_posts(document, classes)
+    write_tabs(document, classes)
+    if not keep_furniture:
+        _remove_furniture(document, classes)
+    write_formulas(document)
+    styled_away = styles.hidden_by_sheets(document, sheets)
+    mark_struck(document, classes, sheets)
+    write_pictures(document, classes, styled_away)
+    document.remove(", ".join(filter(None, (_UNSEEN, _NEVER_READ, clutter))))
+    for permalink in classes.matching(_PERMALINKS):
         permalink.clear()  # Its address names the heading's anchor.
-    if clutter:
-        document.remove(clutter)
-    remove_hidden(document, styled_away)
+    remove_hidden(document, styled_away, scripts)
+    return posts
 
 
-def remove_furniture(document: Document) -> None:
+def _remove_furniture(document: Document, classes: Classes) -> None:
     for element in document.select(_LANDMARKS):
         credit = element.tag == "footer" and element.closest("blockquote, figure")
         drawer = element.attr("role") == "dialog" and element.closest("main")
@@ -66,7 +75,7 @@ def remove_furniture(document: Document) -> None:
         )
         if not (credit or drawer or notes or wraps):
             element.extract()
-    for element in document.select(_NAMED):
+    for element in (*document.select(_NAMED), *classes.matching(_NAMED_CLASS)):
         # Documents name their sections after their headings.
         anchor = (
             "" if element.tag == "section" or element.has_class("section") else element.attr("id")
