@@ -105,6 +105,7 @@ class Cause(Enum):
     TOO_SLOW = Kind.PASSING, "too slow", "Call read_url, which waits longer."
     OUTSIDE_FILTER = Kind.LASTING, "redirects outside the domain filter", "Loosen the filter."
     DUPLICATE = Kind.LASTING, "duplicate", "Read the page that it repeats."
+    OTHER_VERSION = Kind.LASTING, "another version", "Name the version in the question."
     NO_ROOM = Kind.LASTING, "no room in the reply", "Call read_url, or raise MCPSURFR_MAX_CHARS."
 
     # A link that is followed.

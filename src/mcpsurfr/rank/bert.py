@@ -92,6 +92,17 @@ class CrossEncoder:
                 batch = []
         return scores
 
+    def tokens(self, text: str) -> list[tuple[int, str]]:
+        """Each with its number, and without those that frame an input."""
+        numbers = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS)).ids
+        return [(number, self.token(number)) for number in list(numbers)[1:-1]]
+
+    def token(self, number: int) -> str:
+        return self._tokenizer.id_to_token(number) or ""
+
+    def embeddings(self, numbers: NDArray[np.intp]) -> Floats:
+        return self._table.mapped()[numbers]
+
     def _embed(self, words: Floats, question: str, text: str) -> Floats:
         encoding = self._tokenizer.encode(
             (question, text),

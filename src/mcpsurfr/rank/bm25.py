@@ -52,6 +52,16 @@ def scores(counts: Counts, terms: Terms, weights: dict[str, float]) -> Numbers:
     return summed
 
 
+def coverage(counts: Counts, terms: Terms) -> Numbers:
+    """Each text's share of the question's terms that any text has. Rare ones count most."""
+    found = counts[:, :-1] > 0
+    weights = (
+        rarities(counts) * [terms.asked.get(term, 0) for term in terms.all] * found.any(axis=0)
+    )
+    shares: Numbers = found @ weights / (weights.sum() or 1)
+    return shares
+
+
 def has_own_terms(counts: Counts) -> NDArray[np.bool_]:
     return np.asarray((counts[:, :-1] > _CONTEXT_WEIGHT).any(axis=1))
 

@@ -15,25 +15,28 @@ from mcpsurfr.rank.bm25 import Numbers
 from mcpsurfr.rank.document import Document
 from mcpsurfr.rank.pool import Pool
 from mcpsurfr.rank.scorers import Scorer, Stage
+from mcpsurfr.rank.spans import Span
 from mcpsurfr.rank.terms import Terms
 
 Rows = NDArray[np.intp]
 
-# As a share of a stage's candidates, and on top of them: those that only the keywords favour, so
-# that poor keywords cost no answer, and snippets, which engines write to match the question.
-_HINTED = 0.25
+# On top of a stage's candidates, and as a share of them: snippets, which engines write to match the
+# question, and which would otherwise take every place.
 _SNIPPETS = 0.15
-# With no model, the passages that are ranked, and the log odds of the best match of words.
+# With no model, the passages that are ranked.
 _WITHOUT_MODEL = 32
-_WORDS_WITHOUT_MODEL = 5.0
-_WORDS = 1.0
-_HINTS = 1.0
+# What the keywords still count for beside a model, which reads them too.
+_HINTS_WEIGHT = 0.5
 
 
 class Ranked(NamedTuple):
     document: Document
     number: int  # Of the passage.
-    chance: float
+    share: float  # The chance that it is the one that answers, if any of those ranked does.
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return self.document.index.passages[self.number].spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +62,9 @@ class Cascade:
         self._scores: dict[tuple[int, Document], Numbers] = {}
         self._given: set[tuple[int, Document, int]] = set()
 
-    def use(self, stages: Sequence[Stage]) -> None:
-        self._stages = stages
+    def without_models(self) -> None:
+        """For when time runs out: half-done scores would rank a page by when it came."""
+        self._stages = ()
 
     def search(self, documents: Sequence[Document]) -> None:
         """Most promising first."""
@@ -89,18 +93,20 @@ class Cascade:
         scores = self._mixed(len(self._stages) - 1) if self._stages else np.full(pool.size, np.nan)
         rows = np.flatnonzero(pool.live & ~np.isnan(scores))
         if not len(rows):
-            scores = _WORDS_WITHOUT_MODEL * (pool.asked + pool.hinted / 2 - 1) + pool.prior
+            scores = pool.words + pool.hints + pool.prior
+            if self.has_matches:
+                scores[~pool.matches] = np.nan
             rows = self._best(scores, _WITHOUT_MODEL)
         rows = rows[np.argsort(-scores[rows], kind="stable")]
-        chances = 1 / (1 + np.exp(-scores[rows]))
+        odds = np.exp(scores[rows] - scores[rows].max(initial=-np.inf))
         return [
-            Ranked(*pool.passage(row), chance)
-            for row, chance in zip(rows.tolist(), chances.tolist(), strict=True)
+            Ranked(*pool.passage(row), share)
+            for row, share in zip(rows.tolist(), (odds / odds.sum()).tolist(), strict=True)
         ]
 
     @property
     def has_matches(self) -> bool:
-        return bool((self._pool.asked + self._pool.hinted).any())
+        return bool(self._pool.matches.any())
 
     def best_chance(self, *, snippets: bool) -> float | None:
         """By the last stage alone, once it has read a passage."""
@@ -115,16 +121,17 @@ class Cascade:
 
     def _candidates(self, breadth: float) -> list[Rows]:
         found: list[Rows] = []
-        scores = self._pool.by_words
+        scores = self._pool.words + self._pool.hints + self._pool.prior
         for number, stage in enumerate(self._stages):
             found.append(self._best(scores, stage.candidates * breadth))
             scores = np.full(self._pool.size, np.nan)
             scores[found[-1]] = self._mixed(number)[found[-1]]
         return found
 
-    def _mixed(self, stage: int) -> Numbers:
-        pool = self._pool
-        return self._of(stage) + _WORDS * (pool.asked - 1) + _HINTS * pool.hinted + pool.prior
+    def _mixed(self, number: int) -> Numbers:
+        stage, pool = self._stages[number], self._pool
+        by_words = stage.words_weight * pool.words + _HINTS_WEIGHT * pool.hints
+        return stage.weight * self._of(number) + by_words + pool.prior
 
     def _best(self, scores: Numbers, count: float) -> Rows:
         pool = self._pool

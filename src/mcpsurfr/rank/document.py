@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -12,9 +12,9 @@ from mcpsurfr import structure
 from mcpsurfr.page import Block, Page
 from mcpsurfr.rank import bm25, names
 from mcpsurfr.rank.furniture import furniture
-from mcpsurfr.rank.passages import Passage, split
-from mcpsurfr.rank.spans import text_of
-from mcpsurfr.rank.terms import Terms
+from mcpsurfr.rank.passages import Passage, announces, split
+from mcpsurfr.rank.spans import Span, smallest_parts, text_of, whole
+from mcpsurfr.rank.terms import Terms, normal_forms
 from mcpsurfr.results import Hit
 from mcpsurfr.structure import Section
 
@@ -22,6 +22,10 @@ from mcpsurfr.structure import Section
 # header. More tells it from its neighbours better, and leaves a model less room for its own text.
 _TITLE_CHARS, _NAME_CHARS, _HEADER_CHARS = 100, 100, 200
 _CONTEXT_NAMES = 2
+# In characters: a text this long is the same text wherever it stands.
+_STANDS_ALONE = 200
+# Against a section whose every word the question has.
+_EXACTLY_NAMED = 1.5
 # Characters of a snippet that are looked for at a time.
 _PROBE = 12
 _NUMBER = re.compile(r"(?<![\w.])v?\d[\d.]*")
@@ -32,10 +36,13 @@ _MARKS = re.compile(r"[\s`|\\]+")
 class Index:
     sections: list[Section]
     passages: list[Passage]
-    # The rest has an entry, or a row, for each passage.
+    lead_ins: dict[int, Span]  # By group: the sentence or caption that introduces it.
+    # The next have an entry, or a row, for each passage.
     counts: bytes  # Of `bm25.Counts`.
-    checksums: list[int]  # Equal for passages that say the same under the same name.
+    checksums: list[int]  # Equal for passages that say the same.
+    named: list[float]  # How far the question names its section.
     furniture: list[bool]
+    opens_section: list[bool]
     quoted: list[float]  # The share of the engine's snippet that it has.
     # And these are about the whole page.
     has_snippet: bool
@@ -45,22 +52,22 @@ class Index:
 def index_page(page: Page, terms: Terms, snippet: str) -> Index:
     sections = structure.sections(page.blocks)
     passages = split(page, sections)
+    lead_ins = _lead_ins(page)
     texts = [_text(page, passage) for passage in passages]
-    contexts = {n: _context(page, sections, n) for n in {passage.section for passage in passages}}
-    # Versions of a page differ in the numbers of their titles and headings.
-    places = {n: zlib.crc32(_NUMBER.sub("", text).encode()) for n, text in contexts.items()}
-    checksums = [
-        zlib.crc32(text.encode(), places[passage.section])
-        for passage, text in zip(passages, texts, strict=True)
-    ]
+    titled = {n: _context(page, sections, n) for n in {passage.section for passage in passages}}
+    contexts = [f"{titled[p.section]} {_lead_in(page, p, lead_ins)}" for p in passages]
+    naming = _naming(sections, terms)
     everything = "\n".join([page.title, *(block.text for block in page.blocks)])
     quoted, has_snippet = _find_snippet(snippet, texts, everything)
     return Index(
         sections,
         passages,
-        bm25.count(terms, texts, [contexts[passage.section] for passage in passages]).tobytes(),
-        checksums,
+        lead_ins,
+        bm25.count(terms, texts, contexts).tobytes(),
+        [_checksum(text, context) for text, context in zip(texts, contexts, strict=True)],
+        [0 if passage.section is None else naming[passage.section] for passage in passages],
         furniture(page, sections, passages, terms),
+        [n == 0 or p.section != passages[n - 1].section for n, p in enumerate(passages)],
         quoted,
         has_snippet,
         names.found_in(everything, terms.question),
@@ -86,8 +93,10 @@ class Document:
 
     def with_context(self, number: int) -> str:
         """A passage as a model reads it."""
-        section = self.index.passages[number].section
-        return f"{_context(self.page, self.index.sections, section)}. {self.text(number)}"
+        passage = self.index.passages[number]
+        context = _context(self.page, self.index.sections, passage.section)
+        lead_in = _lead_in(self.page, passage, self.index.lead_ins)
+        return " ".join(filter(None, [f"{context}.", lead_in, self.text(number)]))
 
 
 def trail(sections: Sequence[Section], number: int | None) -> list[Section]:
@@ -114,6 +123,55 @@ def _context(page: Page, sections: Sequence[Section], number: int | None) -> str
         if name not in page.title:
             parts.append(name[:_NAME_CHARS])
     return ". ".join(filter(None, parts))
+
+
+def _lead_ins(page: Page) -> dict[int, Span]:
+    found = {}
+    for group, extent in structure.extents(page.blocks).items():
+        before = extent.start - 1
+        if before < 0 or page.blocks[before].kind not in ("prose", "item"):
+            continue
+        text = page.blocks[before].text
+        is_caption = page.blocks[extent.start].kind == "row" and len(text) <= _NAME_CHARS
+        if is_caption:
+            found[group] = whole(page, before)
+        elif announces(text):
+            found[group] = smallest_parts(page, whole(page, before))[-1]
+    return found
+
+
+def _lead_in(page: Page, passage: Passage, lead_ins: Mapping[int, Span]) -> str:
+    """What introduces the list or table that a passage starts in."""
+    for group in reversed(page.blocks[passage.spans[0].block].groups):
+        if group in lead_ins:
+            return text_of(page, lead_ins[group])[-_NAME_CHARS:]
+    return ""
+
+
+def _naming(sections: Sequence[Section], terms: Terms) -> list[float]:
+    """For each section, the share of its name that the question has, without any parameters.
+
+    An exact name, such as a function's, counts in full for the sections under it too.
+    """
+    own_names = [section.name[:_NAME_CHARS].partition("(")[0] for section in sections]
+    asked = {term.strip() for term in terms.all}
+    exact = names.names_in(" ".join([terms.question, *terms.keywords]))
+    shares: list[float] = []
+    forms = normal_forms(own_names, english=terms.english)
+    for section, name, form in zip(sections, own_names, forms, strict=True):
+        inherited = section.parent is not None and shares[section.parent] > 1
+        if inherited or any(names.is_called(name, each) for each in exact):
+            shares.append(_EXACTLY_NAMED)
+        else:
+            shares.append(sum(word in asked for word in form.split()) / (len(form.split()) or 1))
+    return shares
+
+
+def _checksum(text: str, context: str) -> int:
+    """A short text counts with its headings, less the numbers in which versions differ."""
+    return zlib.crc32(
+        (text if len(text) > _STANDS_ALONE else _NUMBER.sub("", context) + text).encode()
+    )
 
 
 def _find_snippet(snippet: str, texts: Sequence[str], everything: str) -> tuple[list[float], bool]:

@@ -4,6 +4,7 @@ A model rates `max_idle_time` as a fine answer about `max_idle_conns`. Only the 
 """
 
 import re
+from collections.abc import Sequence
 
 _CANDIDATE = re.compile(r"(?<![\w./\\=:-])-{0,2}[A-Za-z_@](?:[\w.-]{0,80}\w)?(?![\w/\\])", re.ASCII)
 # An option, a word with an underscore or a dot inside it, or one in camel case.
@@ -22,6 +23,18 @@ def found_in(text: str, question: str) -> list[str]:
     names = names_in(question)
     text = text.lower() if names else ""
     return [name for name in names if all(_has(text, part) for part in _parts(name))]
+
+
+def mentions(text: str, names: Sequence[str]) -> bool:
+    return any(_has(text.lower(), _parts(name)[-1]) for name in names)
+
+
+def is_called(heading: str, name: str) -> bool:
+    """Whether a heading or a signature is about the name, with or without its module or class."""
+    heading = heading.lower().partition("(")[0]
+    if _has(heading, name.lower().lstrip("-@")):
+        return True
+    return "." in name and heading.strip("` ").rpartition(" ")[2] == _parts(name)[-1]
 
 
 def _parts(name: str) -> list[str]:

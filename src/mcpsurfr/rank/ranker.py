@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Self
@@ -11,12 +11,14 @@ from typing import Any, Self
 from mcpsurfr.faults import Fault, ModelError, Unreadable
 from mcpsurfr.page import Page
 from mcpsurfr.rank import verdict
+from mcpsurfr.rank.bridge import bridged
 from mcpsurfr.rank.cascade import Batch, Cascade
 from mcpsurfr.rank.document import Document, Index, index_page
 from mcpsurfr.rank.evidence import Assessment, Evidence
 from mcpsurfr.rank.language import Languages
 from mcpsurfr.rank.models import Models
 from mcpsurfr.rank.ranking import Ranking
+from mcpsurfr.rank.scorers import Stage
 from mcpsurfr.rank.terms import Terms
 from mcpsurfr.results import Collected, Hit
 from mcpsurfr.workers import Workers
@@ -26,7 +28,7 @@ _THREADS = min(4, os.cpu_count() or 1)
 # The share of the usual candidates that is read while other searches need the cores too, since
 # later pages may displace them.
 _SPARING = 0.2
-# How many times the usual candidates a weak match is given, since its words may be the wrong ones.
+# How many times the usual candidates are read when none clearly answers.
 _WIDER = 2.0
 
 
@@ -66,6 +68,10 @@ class Ranker:
         self._preparing: set[asyncio.Future[Any]] = set()
         self._scoring: set[asyncio.Future[Any]] = set()
         self._error: BaseException | None = None
+        # Pages in another language than the question are searched for more than its own words.
+        self._terms_final = asyncio.Event()
+        if languages.question_in_english == languages.results_in_english:
+            self._terms_final.set()
         self._begin(self._preparing, asyncio.ensure_future(self._load(languages)), lambda _: None)
 
     def __enter__(self) -> Self:
@@ -106,8 +112,7 @@ class Ranker:
         if self._model_fault:
             warnings.append(f"ranked by keywords only ({self._model_fault})")
         if work:
-            # Half-done scores would rank a page by when it came.
-            self._cascade.use(())
+            self._cascade.without_models()
             warnings.append("ran out of time; ranked what was ready, by keywords only")
         ranked, missing = self._cascade.ranked(), self._missing()
         weak = bool(ranked) and verdict.is_weak(self._cascade, missing)
@@ -115,13 +120,21 @@ class Ranker:
         return Ranking(self._terms, ranked, weak, missing, tuple(warnings), self._faults, final)
 
     async def _load(self, languages: Languages) -> None:
+        stages: Sequence[Stage] = ()
         try:
-            self._cascade.use(await self._cores.models.stages(english=languages.english))
+            stages = await self._cores.models.stages(english=languages.english)
         except ModelError as error:
             self._model_fault = error.fault
+        if not self._terms_final.is_set():
+            snippets = [hit.snippet for hit in self._found.hits.values()]
+            translator = stages[0].translator if stages else None
+            self._terms = await asyncio.to_thread(bridged, self._terms, snippets, translator)
+            self._terms_final.set()
+        self._cascade, self._searched = Cascade(self._terms, stages), []
 
     async def _split(self, key: str, page: Page, hit: Hit | None) -> Index | None:
         snippet = hit.snippet if hit else ""
+        await self._terms_final.wait()
         try:
             return await self._cores.workers.run(index_page, page, self._terms, snippet)
         except Unreadable as error:
@@ -152,6 +165,8 @@ class Ranker:
         future.add_done_callback(ended)
 
     def _advance(self) -> None:
+        if not self._terms_final.is_set():
+            return
         if (documents := self._current_documents()) != self._searched:
             self._searched = documents
             self._cascade.search(documents)
@@ -166,7 +181,7 @@ class Ranker:
         if unsettled and self._cores.rankers > 1:
             return self._cascade.next_batch(_SPARING * self._breadth)
         batch = self._cascade.next_batch(self._breadth)
-        if not batch and not unsettled and verdict.is_weak(self._cascade, ()):
+        if not batch and not unsettled and verdict.is_unsure(self._cascade):
             return self._cascade.next_batch(_WIDER * self._breadth)
         return batch
 

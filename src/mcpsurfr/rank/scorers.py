@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from mcpsurfr.rank.bert import CrossEncoder
+from mcpsurfr.rank.bridge import Translator
 
 
 class Scorer(Protocol):
@@ -41,3 +42,7 @@ class Stage:
     scorer: Scorer
     candidates: int
     batch: int  # Passages at a time: fewer follow new pages sooner, more multiply faster.
+    # What its log odds, and those of the words, count for when it orders its candidates.
+    weight: float
+    words_weight: float
+    translator: Translator | None = None  # Of a multilingual model.

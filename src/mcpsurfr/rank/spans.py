@@ -33,6 +33,11 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    @property
+    def size(self) -> int:
+        """In characters."""
+        return self.end - self.start
+
 
 def whole(page: Page, block: int) -> Span:
     return Span(block, 0, len(page.blocks[block].text))
@@ -61,7 +66,7 @@ def joined(spans: list[Span]) -> list[Span]:
 def smallest_parts(page: Page, span: Span) -> list[Span]:
     """Sentences of prose and lines of code. Only a line or a row that is very long has parts."""
     block = page.blocks[span.block]
-    if block.kind == "row" and span.end - span.start <= 3 * _LONGEST_PART:
+    if block.kind == "row" and span.size <= 3 * _LONGEST_PART:
         return [span]
     if block.kind not in ("code", "verbatim"):
         return list(_sentences(block.text, span))

@@ -19,6 +19,7 @@ _WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0eff\u1000-\u109f\u1780-\u17d3]+(?
 # Accents, and Hebrew and Arabic vowel points: people type a word with or without them.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f]")
 _HAN = re.compile(f"[{HAN}]")
+_HIRAGANA, _KATAKANA = re.compile("[\u3041-\u3096]"), re.compile("[\u30a1-\u30fc]")
 
 _STOP_WORD_LIST = """
     a about am an and any are as at be been but by can could did do does for from had has have he
@@ -35,6 +36,8 @@ _GRAM = 4
 _PAIR_WEIGHT = 0.3
 # A Han character can be a word by itself, and is also part of many unrelated ones.
 _HAN_WEIGHT = 0.5
+# In Japanese, a pair with hiragana is mostly grammar, and a word in katakana makes several pairs.
+_GRAMMAR_WEIGHT, _KATAKANA_WEIGHT = 0.3, 0.6
 # Of a question, and of its keywords. Each costs a pass over every page; few questions have 60.
 _MOST_TERMS = 100
 
@@ -66,9 +69,9 @@ class Terms:
 
     @classmethod
     def of(cls, question: str, keywords: Sequence[str] = (), *, english: bool) -> Self:
-        asked = dict(islice(_weighted(question, english), _MOST_TERMS))
+        asked = dict(islice(weighted_terms(question, english), _MOST_TERMS))
         # A keyword that repeats the question would only tilt it towards that word.
-        hints = (hint for keyword in keywords for hint in _weighted(keyword, english))
+        hints = (hint for keyword in keywords for hint in weighted_terms(keyword, english))
         hinted = dict(islice((hint for hint in hints if hint[0] not in asked), _MOST_TERMS))
         return cls(question, tuple(keywords), english, asked, hinted)
 
@@ -84,12 +87,12 @@ class Terms:
         return found / sum(single.values()) if single else 1
 
 
-def _weighted(text: str, english: bool) -> Iterator[tuple[str, float]]:
+def weighted_terms(text: str, english: bool) -> Iterator[tuple[str, float]]:
     stems = normal_forms([text], english=english)[0].split()
     kept = [stem for word, stem in zip(words(text), stems, strict=True) if word not in STOP_WORDS]
     for stem in kept or stems:
         if UNSPACED_RUN.match(stem):
-            yield from ((gram, 1.0) for gram in _grams(stem, 2))
+            yield from ((gram, _pair_weight(gram)) for gram in _grams(stem, 2))
             yield from ((character, _HAN_WEIGHT) for character in _HAN.findall(stem))
         elif english:
             yield f" {stem} ", 1.0
@@ -100,6 +103,12 @@ def _weighted(text: str, english: bool) -> Iterator[tuple[str, float]]:
         for first, second in pairwise(stems):
             if first in kept and second in kept:
                 yield f" {first} {second} ", _PAIR_WEIGHT
+
+
+def _pair_weight(characters: str) -> float:
+    if _HIRAGANA.search(characters):
+        return _GRAMMAR_WEIGHT
+    return _KATAKANA_WEIGHT if _KATAKANA.search(characters) else 1
 
 
 def _grams(text: str, size: int) -> list[str]:

@@ -11,6 +11,8 @@ from mcpsurfr.rank.terms import Terms
 # The best passage's chance below which a match is weak, and above which it is good. A higher first
 # one warns of more misses, and of more answers.
 _WEAK, _GOOD = 0.03, 0.2
+# Below this, more candidates are read.
+_SURE = 0.3
 # A snippet whose chance is this share of the best passage's promises little.
 _OUTCLASSED = 0.08
 
@@ -18,6 +20,10 @@ _OUTCLASSED = 0.08
 def missing_names(terms: Terms, documents: Sequence[Document]) -> tuple[str, ...]:
     found = {name for document in documents for name in document.index.names}
     return tuple(name for name in names_in(terms.question) if name not in found)
+
+
+def is_unsure(cascade: Cascade) -> bool:
+    return (cascade.best_chance(snippets=False) or 0) < _SURE
 
 
 def is_weak(cascade: Cascade, missing: Sequence[str]) -> bool:

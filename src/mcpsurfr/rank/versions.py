@@ -10,8 +10,8 @@ from mcpsurfr import urls
 _NUMBER = re.compile(r"(?<![\w.])[vV]?(\d{1,3}(?:\.\d{1,3}){0,3})(?:\.x)?(?![\w]|\.\d)", re.ASCII)
 # In a path or a host: `/3.11/`, `/v18/`, `/7.2.x/`, `/latest-v18.x/`, `/stable/`.
 _IN_ADDRESS = re.compile(
-    r"(?<=/)(?:[a-z]{1,20}[-_@])?v?(\d{1,3}(?:\.\d{1,3}){0,3})(?:\.x)?(?=/)"
-    r"|(?<=/)(?:latest|stable|current|dev|devel|main|master|next)(?=/)"
+    r"(?<=/)(?:[a-z]{1,20}[-_@])?v?(\d{1,3}(?:\.\d{1,3}){0,3})(?:\.x)?(?=/.)"
+    r"|(?<=/)(?:latest|stable|current|dev|devel|main|master|next)(?=/.)"
 )
 
 
@@ -28,6 +28,11 @@ T = TypeVar("T", bound=Titled)
 def without_version(url: str) -> str:
     """A key that the versions of one page share."""
     return re.sub("/+", "/", _IN_ADDRESS.sub("", urls.identity(url) + "/"))
+
+
+def family(page: Titled) -> tuple[str, str]:
+    """The same, once the page's title is known too."""
+    return without_version(page.url), " ".join(_NUMBER.sub("", page.title).split())
 
 
 def asked_for(question: str, pages: Sequence[T]) -> list[T]:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from mcpsurfr import urls
+from mcpsurfr.faults import Cause, Fault
+from mcpsurfr.rank import versions
 from mcpsurfr.rank.ranking import Ranking
-from mcpsurfr.reply.draft import Excerpt, citations_of
+from mcpsurfr.reply.draft import Draft, Excerpt, citations_of
 from mcpsurfr.reply.packing import pack
 from mcpsurfr.reply.tokens import estimate
 from mcpsurfr.results import Citation, Results, Skipped
@@ -27,6 +29,7 @@ class Budget:
     tokens: int
     bytes: int
     sources: int | None = None
+    links: bool = False  # Whether quoted links keep their addresses.
 
     @property
     def breadth(self) -> float:
@@ -35,7 +38,25 @@ class Budget:
 
 
 def with_citations(results: Results, ranking: Ranking, budget: Budget) -> Results:
-    return replace(results, citations=citations_of(excerpts(results, ranking, budget)))
+    chosen = excerpts(results, ranking, budget)
+    if others := _other_versions(results, chosen):
+        results = replace(results, skipped=(*others, *results.skipped))
+        chosen = excerpts(results, ranking, budget)
+        cited = {excerpt.document.page.url for excerpt in chosen}
+        skipped = [each for each in results.skipped if each not in others or each.url not in cited]
+        results = replace(results, skipped=tuple(skipped))
+    return replace(results, citations=citations_of(chosen, links=budget.links))
+
+
+def _other_versions(results: Results, chosen: Sequence[Excerpt]) -> list[Skipped]:
+    """The versions of a quoted page that are not quoted themselves."""
+    cited = {excerpt.document.page.url for excerpt in chosen}
+    families = {versions.family(excerpt.document.page) for excerpt in chosen}
+    return [
+        Skipped(page.url, Fault(Cause.OTHER_VERSION))
+        for page in results.pages
+        if page.url not in cited and versions.family(page) in families
+    ]
 
 
 def excerpts(results: Results, ranking: Ranking, budget: Budget) -> list[Excerpt]:
@@ -50,7 +71,9 @@ def excerpts(results: Results, ranking: Ranking, budget: Budget) -> list[Excerpt
         size = sum(len(line.encode()) + 1 for line in lines) + 1
         return max(sum(map(tokens, lines)) / tokens_left, size / bytes_left)
 
-    return pack(ranking.passages, ranking.terms, cost, budget.sources)
+    draft = Draft(cost, budget.sources, links=budget.links)
+    pack(ranking.passages, ranking.terms, draft)
+    return draft.excerpts
 
 
 def as_text(results: Results, budget: Budget) -> str:

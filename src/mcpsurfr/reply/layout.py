@@ -8,16 +8,18 @@ from typing import Literal
 from mcpsurfr import structure
 from mcpsurfr.rank.document import Document, trail
 from mcpsurfr.rank.passages import innermost
+from mcpsurfr.rank.spans import Span
 from mcpsurfr.structure import Section
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Group:
     """A list, a procedure, a table or a list of definitions."""
 
     kind: Literal["items", "steps", "rows", "definitions"]
     blocks: range
     members: list[int]  # The first block of each of its own items, rows or definitions.
+    lead_in: Span | None
 
 
 class Layout:
@@ -64,15 +66,23 @@ class Layout:
         return structure.extents(self.blocks)
 
     def _read_group(self, number: int) -> Group:
-        extent = self._extents[number]
+        extent, lead_in = self._extents[number], self.document.index.lead_ins.get(number)
         own = [n for n in extent if self.blocks[n].groups[-1:] == (number,)]
         if members := [n for n in own if self.blocks[n].kind == "item"]:
             numbered = self.blocks[members[0]].text.lstrip()[:1].isdigit()
-            return Group("steps" if numbered else "items", extent, members)
+            return Group("steps" if numbered else "items", extent, members, lead_in)
         if members := [n for n in own if self.blocks[n].kind == "row"]:
-            return Group("rows", extent, members)
+            return Group("rows", extent, members, lead_in)
         terms = [n for n in own if self.blocks[n].kind == "term"]
         firsts = [
             n for n in terms if (h := self.holders[n]) is not None and self.sections[h].start == n
         ]
-        return Group("definitions", extent, firsts)
+        return Group("definitions", extent, firsts, lead_in)
+
+
+class Layouts(dict[Document, Layout]):
+    """Each is made when it is first needed."""
+
+    def __missing__(self, document: Document) -> Layout:
+        self[document] = Layout(document)
+        return self[document]

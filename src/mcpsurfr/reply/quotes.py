@@ -5,8 +5,9 @@ from itertools import groupby
 from urllib.parse import quote
 
 from mcpsurfr.page import Block
-from mcpsurfr.rank.spans import Span, text_of
+from mcpsurfr.rank.spans import Span, whole
 from mcpsurfr.reply.layout import Group, Layout
+from mcpsurfr.reply.links import with_links
 from mcpsurfr.results import Quote
 from mcpsurfr.structure import Section
 from mcpsurfr.text import CUT, backticks, clipped
@@ -17,7 +18,7 @@ _MOST_NAMES = 4
 _LONGEST_ANCHOR = 100
 
 
-def quotes(layout: Layout, spans: Sequence[Span]) -> list[Quote]:
+def quotes(layout: Layout, spans: Sequence[Span], *, links: bool) -> list[Quote]:
     """`spans` is in page order, as `joined` gives them."""
     blocks = layout.blocks
     runs = [
@@ -29,7 +30,7 @@ def quotes(layout: Layout, spans: Sequence[Span]) -> list[Quote]:
     for number, run in enumerate(runs):
         before = runs[number - 1][-1] if number else None
         after = runs[number + 1][0] if number + 1 < len(runs) else None
-        lines = list(_lines(layout, run))
+        lines = list(_lines(layout, run, links))
         if _starts_with_a_cut(layout, before, run[0]):
             lines = _marked_before(lines, blocks[run[0].block])
         if _ends_with_a_cut(layout, run[-1], after):
@@ -52,7 +53,7 @@ def anchor_of(layout: Layout, block: int) -> str:
     return ""
 
 
-def _lines(layout: Layout, run: list[Span]) -> Iterator[str]:
+def _lines(layout: Layout, run: list[Span], links: bool) -> Iterator[str]:
     last: Span | None = None
     for number, group in groupby(run, lambda span: span.block):
         block, spans = layout.blocks[number], list(group)
@@ -63,13 +64,13 @@ def _lines(layout: Layout, run: list[Span]) -> Iterator[str]:
             yield CUT
         if block.header and not (before and before.header == block.header):
             yield " " * block.indent + clipped(block.header, _HEADER_BYTES)
-        for line in _text(layout, block, spans).split("\n"):
+        for line in _text(block, spans, links).split("\n"):
             yield " " * block.indent + line
         last = spans[-1]
 
 
-def _text(layout: Layout, block: Block, spans: list[Span]) -> str:
-    parts = [text_of(layout.page, span) for span in spans]
+def _text(block: Block, spans: list[Span], links: bool) -> str:
+    parts = [with_links(block, s) if links else block.text[s.start : s.end] for s in spans]
     if spans[0].start > 0:
         parts.insert(0, "")
     if spans[-1].end < len(block.text):
@@ -125,7 +126,7 @@ def _heading(layout: Layout, before: Span | None, first: Span) -> str:
     if not trail:
         return clipped(layout.page.title, _OUTER_NAME_BYTES) if before else ""
     above = layout.trail(before.block) if before else []
-    follows = bool(before) and all(map(layout.is_name, range(before.block + 1, first.block)))  # type: ignore[union-attr]
+    follows = before and all(map(layout.is_name, range(before.block + 1, first.block)))
     names = [trail.pop()]
     while trail and len(names) < _MOST_NAMES:
         parent = trail.pop()
@@ -152,17 +153,18 @@ def _name(layout: Layout, section: Section) -> str:
 def _notes(layout: Layout, spans: Sequence[Span]) -> dict[int, str]:
     """By the last block quoted of each list or table that is not whole: how much of it is."""
     shown = {span.block for span in spans}
+    complete = {span.block for span in spans if span == whole(layout.page, span.block)}
     last_shown = {n: span.block for span in spans for n in layout.blocks[span.block].groups}
     notes: dict[int, str] = {}
     for number, last in last_shown.items():
         group = layout.group(number)
-        if last not in notes and (count := _count(layout, group, shown)):
+        if last not in notes and (count := _count(layout, group, shown, complete)):
             anchor = anchor_of(layout, group.blocks.start)
             notes[last] = f"{count}; read_url {f'{anchor} ' if anchor else ''}has all"
     return notes
 
 
-def _count(layout: Layout, group: Group, shown: set[int]) -> str:
+def _count(layout: Layout, group: Group, shown: set[int], complete: set[int]) -> str:
     if group.kind == "definitions":
         # One entry of a reference is whole by itself. Under their lead-in they are a list.
         if group.blocks.start - 1 not in shown:
@@ -172,4 +174,7 @@ def _count(layout: Layout, group: Group, shown: set[int]) -> str:
     else:
         count = sum(member in shown for member in group.members)
     total = len(group.members)
-    return f"only {count} of {total} {group.kind}" if 0 < count < total else ""
+    if 0 < count < total:
+        return f"only {count} of {total} {group.kind}"
+    is_whole = all(block in complete or layout.is_name(block) for block in group.blocks)
+    return f"{group.kind} shortened" if count > 1 and not is_whole else ""
