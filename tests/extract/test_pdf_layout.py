@@ -1,6 +1,8 @@
 import textwrap
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.platypus import Paragraph, Table
@@ -218,3 +220,19 @@ def test_one_letter_cells_are_not_vertical_writing():
     drawn(page, [(50, 750 - 12 * n, day) for n, day in enumerate(days)])
     drawn(page, [(150, 750 - 12 * n, hour) for n, hour in enumerate(hours)])
     assert rows(read(page.getpdfdata()))[1] == ("| 曜日 | 開館時間 |", "| 火 | 10:00 |")
+
+
+@settings(deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(2, 20), st.integers(0, 9)), min_size=1, unique=True),
+    st.booleans(),
+)
+def test_no_layout_loses_a_word(places, ruled):
+    page = canvas()
+    words = [f"w{n}x" for n in range(len(places))]
+    drawn(page, [(26 * x, 700 - 12 * y, w) for (x, y), w in zip(places, words, strict=True)])
+    if ruled:
+        page.grid([45, 145, 295], [710, 674, 638])
+    found = read(page.getpdfdata())
+    text = " ".join(block.header + block.text for block in found.blocks)
+    assert [word for word in words if word not in text] == []

@@ -58,6 +58,8 @@ def read_sheet(document: pdfium.PdfDocument, number: int) -> Sheet:
             width, height = page.get_size()
     except pdfium.PdfiumError:
         return Sheet(loss=Loss.DAMAGED)
+    for line in lines:
+        line.words = ()  # They have served, and are most of what a long PDF would keep in memory.
     chars = sum(map(layer.chars, layer.lines))
     is_scan = chars < STAMP_CHARS and 2 * drawing.image_area > width * height
     in_words = sum(length for length in layer.unmapped if length > 1)

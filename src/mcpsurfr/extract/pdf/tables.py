@@ -106,7 +106,7 @@ def _end_of_run(rows: list[Row], start: int) -> int:
             break
         elif row[0].left < taken[0][0] - row[0].size and row[0].bold:
             break  # A heading.
-        elif end == number and (step < MAX_LINE_STEP or row[0].left > taken[1][0] - row[0].size):
+        elif end == number and (step < MAX_LINE_STEP or row[0].left > taken[0][1]):
             # The rest of a cell.
             end = number + 1
     return end
