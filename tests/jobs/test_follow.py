@@ -3,7 +3,17 @@ import pytest
 from mcpsurfr.jobs import follow
 from standin.proxy import Reply
 from standin.web import framed
-from tests.server.scene import ANSWER, HANG, QUESTION, article, fetches, ours, quoted, text_of
+from tests.server.scene import (
+    ANSWER,
+    HANG,
+    QUESTION,
+    article,
+    error_of,
+    fetches,
+    ours,
+    quoted,
+    text_of,
+)
 
 pytestmark = pytest.mark.anyio
 SITE = "https://birds.example"
@@ -48,6 +58,15 @@ async def test_llms_txt_names_pages_that_the_front_page_does_not(client, web):
     guide = "# Birds\n\n- [Eggs](/guide/p1): nests\n- [At sea](/guide/p7): how deep they dive\n"
     web.pages[f"{SITE}/llms.txt"] = Reply(guide, content_type="text/plain")
     assert ANSWER in quoted(await followed(client))
+
+
+async def test_llms_txt_stands_in_for_a_front_page_that_is_empty(connect, web):
+    web.pages[FRONT] = Reply('<div id="root"></div><script src="/app.js"></script>')
+    async with connect(browser="off") as client:
+        error = await error_of(client, "read_url", url=FRONT, query=QUESTION, follow=True)
+        assert "JavaScript" in error
+        web.pages[f"{FRONT}llms.txt"] = Reply("- [Diving](p7)\n", content_type="text/plain")
+        assert ANSWER in quoted(await followed(client))
 
 
 async def test_robots_txt_is_obeyed(client, web, proxy):

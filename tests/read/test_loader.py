@@ -46,6 +46,14 @@ async def test_markdown_is_asked_for_only_after_the_html(read, web, proxy):
     assert ["markdown" in request.headers["accept"] for request in proxy.requests] == [False, True]
 
 
+async def test_a_shell_with_a_few_words_is_a_shell_too(read, web):
+    shell = html('<h1>Acme</h1><p>Version 2</p><div id="view"></div><script src="/a.js"></script>')
+    web.pages[URL] = lambda r: MARKDOWN if "markdown" in r.headers["accept"] else shell
+    assert FACT in text_of(await read(URL))
+    web.pages[f"{URL}/b"] = shell
+    assert "JavaScript" in (await read(f"{URL}/b")).gaps[0]
+
+
 async def test_apples_markdown_is_at_the_same_path(read, web):
     url = "https://developer.apple.com/documentation/swift/array"
     web.pages |= {f"{url}/": html(SHELL), f"{url}.md": MARKDOWN}
@@ -94,6 +102,7 @@ async def test_a_frame_is_behind_the_guard_and_cannot_loop(read, web, proxy):
     ("target", "body"),
     [
         ("https://consent.b.example/v2?s=1", "<p>Valitse.</p><button>Kyllä</button>"),
+        (f"{SITE}/cookie-wall?to={URL}", f"<p>{'Partner 7 reads your device. ' * 400}</p>"),
         (f"{SITE}/zustimmung?url=%2Fdocs%2Fquotas", SHELL),
         (
             f"{SITE}/gate?next=/docs/quotas",
@@ -110,6 +119,7 @@ async def test_a_frame_is_behind_the_guard_and_cannot_loop(read, web, proxy):
             '<input type="submit"></form>',
         ),
     ],
+    ids=["host", "long", "empty", "way-back", "buttons", "form"],
 )
 async def test_a_redirect_to_a_consent_page_is_a_wall(read, web, target, body):
     web.pages |= {URL: redirect(target), target: html(body)}

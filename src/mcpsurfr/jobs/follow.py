@@ -48,7 +48,8 @@ async def follow(services: Services, start: Page, terms: Terms, deadline: float)
     if walk.faults:
         reasons = Counter(map(str, walk.faults.values()))
         note += f" (not read: {', '.join(f'{n} {reason}' for reason, n in reasons.items())})"
-    return Followed([page for page in walk.pages if not _is_index(page)] or walk.pages, [note])
+    pages = [page for page in walk.pages if page.blocks]
+    return Followed([page for page in pages if not _is_index(page)] or pages, [note])
 
 
 def _is_index(page: Page) -> bool:

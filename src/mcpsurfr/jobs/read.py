@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mcpsurfr import fragments, urls
 from mcpsurfr.arguments import DEFAULT_TOKENS, Read
-from mcpsurfr.faults import Fault, SearchError
+from mcpsurfr.faults import Cause, Fault, SearchError
 from mcpsurfr.fragments import Selection
 from mcpsurfr.jobs import follow
 from mcpsurfr.jobs.services import Call, Services
@@ -22,6 +22,13 @@ from mcpsurfr.reply.header import Ceiling, Header
 from mcpsurfr.results import Collected
 
 _AFTER_A_WEAK_MATCH = "reword, or call read_url without a query"
+_EMPTY = (
+    Cause.NO_TEXT,
+    Cause.NEEDS_SCRIPT,
+    Cause.NO_BROWSER_EXTRA,
+    Cause.NO_BROWSER,
+    Cause.EMPTY_IN_BROWSER,
+)
 _UNKNOWN_ANCHOR = "no such anchor, so this is the whole page (outline=true lists its anchors)"
 
 
@@ -53,9 +60,12 @@ async def _page(services: Services, asked: Read, call: Call) -> Page:
     )
     with services.reader.reading(asked.url, scope) as reading:
         page = await asyncio.shield(reading.outcome)
-    if isinstance(page, Fault):
-        raise SearchError(f"Could not read {urls.readable(asked.url)}: {page}.")
-    return cited_as(page, asked.url)
+    if not isinstance(page, Fault):
+        return cited_as(page, asked.url)
+    if asked.query and asked.follow and page.cause in _EMPTY:
+        # Its site's llms.txt may still lead somewhere.
+        return Page(asked.url, "", (), gaps=(f"the first page was not read: {page}",))
+    raise SearchError(f"Could not read {urls.readable(asked.url)}: {page}.")
 
 
 async def _answer(
@@ -74,6 +84,10 @@ async def _answer(
             followed = await follow.follow(services, page, terms, call.deadline)
             pages = [searched if each is page else each for each in followed.pages]
             warnings += followed.notes
+        if not pages:
+            raise SearchError(
+                f"Could not search {urls.readable(asked.url)}: {'; '.join(warnings)}."
+            )
         found = Collected(pages={each.url: each for each in pages})
         ranker.assess(found)
         ranking = await ranker.finish(call.deadline)

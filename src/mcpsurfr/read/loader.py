@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from mcpsurfr import fragments, urls
 from mcpsurfr.extract.edition import read_edition
 from mcpsurfr.extract.html.clues import Clues, Frame, clues_of
-from mcpsurfr.extract.html.consent import CONSENT_CHARS
+from mcpsurfr.extract.html.consent import CONSENT_CHARS, names_consent
 from mcpsurfr.faults import Cause, Unreadable
 from mcpsurfr.page import Download, Page, Redirected
 from mcpsurfr.read import frames
@@ -22,7 +22,7 @@ from mcpsurfr.read.scope import Scope
 from mcpsurfr.workers import Workers
 
 # All in characters of main text. Higher finds more content, and parses or fetches more in vain.
-_SHELL_CHARS = 200  # With less, a page that is waiting for its script is taken for empty.
+_SHELL_CHARS = 400  # With less, a page that is waiting for its script is taken for empty.
 _FRAMED_CHARS = 600  # With less, its frames are read.
 _POINTED_CHARS = 3_000  # With less, its frames' addresses are given.
 # Framesets hold framesets, but seldom deeper than this.
@@ -71,7 +71,7 @@ class Loader:
         is_shell = len(text) < _SHELL_CHARS and clues.has_script and awaits_script
         if len(text) < _SHELL_CHARS and not route:
             edition = await self._edition(download, clues, deadline, ask=is_shell)
-            if edition and len(_text(edition)) > len(text):
+            if edition and (is_shell or len(_text(edition)) > len(text)):
                 return Loaded(replace(edition, url=download.url, date=page.date))
 
         if clues.frames:
@@ -84,11 +84,12 @@ class Loader:
 
         if is_shell and scope.browser:
             try:
-                return Loaded(await self._rendered(download, route, scope), scripted=True)
+                rendered = await self._rendered(download, route, scope)
             except Unreadable as error:
                 if not page.blocks or error.fault.cause is Cause.BOT_CHECK:
                     raise
                 return Loaded(replace(page, gaps=(str(error.fault),)), scripted=True)
+            return Loaded(rendered, scripted=True)
         if not page.blocks:
             raise Unreadable(fault or Cause.NO_TEXT)
         if is_shell:
@@ -162,7 +163,9 @@ def _text(page: Page) -> str:
 
 
 def _needs_a_look(download: Download, url: str, text: str) -> bool:
-    if download.kind != "html" or download.content_only or len(text) > CONSENT_CHARS:
+    if download.kind != "html" or download.content_only:
+        return False
+    if len(text) > CONSENT_CHARS and not names_consent(download.url):
         return False
     if len(text) < _SHELL_CHARS or urls.identity(download.url) != urls.identity(url):
         return True

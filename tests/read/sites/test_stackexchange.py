@@ -4,6 +4,8 @@ import json
 import pytest
 
 from mcpsurfr.extract import extract
+from mcpsurfr.net.http import Http
+from mcpsurfr.read.fetcher import Fetcher
 from standin.proxy import Reply
 
 pytestmark = pytest.mark.anyio
@@ -70,6 +72,20 @@ async def test_each_post_stands_under_its_author(fetcher, api):
 async def test_each_question_costs_one_request_after_the_first(fetcher, proxy):
     await asyncio.gather(*(fetcher.get(URL, timeout=20) for _ in range(3)))
     assert list(map(method_of, proxy.requests)) == ["filters/create"] + ["questions/42"] * 3
+
+
+async def test_the_filter_outlasts_a_start_but_not_the_apis_refusal(settings, proxy, api):
+    async def methods_after_a_start():
+        proxy.requests.clear()
+        await Fetcher(Http(settings)).get(URL, timeout=20)
+        return list(map(method_of, proxy.requests))
+
+    await methods_after_a_start()
+    api["questions/42"] = wrapped(
+        status=400, error_id=400, error_message="Invalid filter specified"
+    )
+    assert "filters/create" not in await methods_after_a_start()
+    assert "filters/create" in await methods_after_a_start()
 
 
 @pytest.mark.parametrize(

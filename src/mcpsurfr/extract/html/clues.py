@@ -18,6 +18,8 @@ MAX_FRAMES = 8
 _LEAST_WIDTH, _LEAST_HEIGHT = 100, 100
 # An app's mount with less text than this has not been filled.
 _UNFILLED_CHARS = 40
+# On a page with less text than this, any empty box with a name is taken for a mount.
+_BARE_CHARS = 100
 
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-view], router-outlet"
 _AROUND_NO_CONTENT = "nav, footer, header, aside, noscript, dialog, [hidden], [aria-hidden=true]"
@@ -53,14 +55,14 @@ def clues_of(download: Download, asked_url: str, text: str) -> Clues:
     document = _parse(download)
     stated = document.select_one("base[href]")
     base = (stated and web_address(download.url, stated.attr("href") or "")) or download.url
-    title, mount = document.select_one("title"), document.select_one(_MOUNTS)
+    title = document.select_one("title")
     has_script = bool(document.select_one('script:not([type*="json"])'))
     return Clues(
         title=title.text if title else "",
         markdown_url=_markdown_url(document, base, download.url),
         frames=tuple(islice(dict.fromkeys(_frames(document, base, download.url)), MAX_FRAMES)),
         has_script=has_script,
-        unfilled=has_script and bool(mount and len(mount.text.strip()) < _UNFILLED_CHARS),
+        unfilled=has_script and _is_unfilled(document, text),
         consent_wall=is_consent_wall(document, download.url, asked_url, text),
     )
 
@@ -70,6 +72,12 @@ def _parse(download: Download) -> Document:
         return turbohtml.parse(download.body, encoding=download.charset, detect_encoding=True)
     except (LookupError, ValueError):
         return turbohtml.parse(download.body, detect_encoding=True)
+
+
+def _is_unfilled(document: Document, text: str) -> bool:
+    if mount := document.select_one(_MOUNTS):
+        return len(mount.text.strip()) < _UNFILLED_CHARS
+    return len(text) < _BARE_CHARS and bool(document.select_one("main:empty, div[id]:empty"))
 
 
 def _markdown_url(document: Document, base: str, url: str) -> str:

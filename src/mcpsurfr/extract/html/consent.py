@@ -11,7 +11,8 @@ from turbohtml import Document, Element
 
 from mcpsurfr import urls
 
-# A page with more main text than this is read, whatever its address.
+# A page with more main text than this is read, unless its address both names consent and leads
+# back to the page.
 CONSENT_CHARS = 6_000
 # Without a way back to the page, a wall says no more than this.
 _BRIEF_CHARS = 2_500
@@ -41,7 +42,8 @@ _IN_TEXT = re.compile(
 _AGREEMENT = re.compile(
     r"accep|accet|acept|aceit|agree|consent|allow|reject|akzept|zustimm|einverstanden|akkoord"
     r"|godk[äæe]nn?|godta|hyväksy|akcept|zgadzam|souhlas|elfogad|kabul|принять|принима|согла[сш]"
-    r"|прийн|αποδ[οέ]χ|同意|承諾|接受|동의|수락|ยอมรับ|đồng ý|chấp nhận|setuju|terima|موافق|قبول|מסכים",
+    r"|прийн|αποδ[οέ]χ|同意|承諾|接受|동의|수락"
+    r"|ยอมรับ|đồng ý|chấp nhận|setuju|terima|موافق|قبول|מסכים",
     re.IGNORECASE,
 )
 _CHOICES = "button, input[type=submit], input[type=button], [role=button], a[href]"
@@ -51,15 +53,15 @@ _TO_FILL_IN = "textarea, input:not([type=hidden], [type=submit], [type=checkbox]
 
 def is_consent_wall(document: Document, url: str, asked_url: str, text: str) -> bool:
     """`text` is the page's main content, which leaves out an ordinary banner."""
-    if len(text) > CONSENT_CHARS or urls.identity(url) == urls.identity(asked_url):
+    if urls.identity(url) == urls.identity(asked_url):
         return False
-    is_named = _is_named(url) and not _is_named(asked_url)
+    is_named = names_consent(url) and not names_consent(asked_url)
     fields = (field.attr("value") or "" for field in document.select("input[type=hidden]"))
     is_moved = not is_named and _keeps_its_name(url, asked_url)
     leads_back = not is_moved and _names(asked_url, " ".join([urlsplit(url).query, *fields]))
     if is_named and (leads_back or not text):
         return True
-    if is_moved or document.select_one("input[type=password], pre"):
+    if is_moved or len(text) > CONSENT_CHARS or document.select_one("input[type=password], pre"):
         return False
     document.remove(f"script, style, {_ELSEWHERE}")
     if not text:
@@ -74,7 +76,7 @@ def is_consent_wall(document: Document, url: str, asked_url: str, text: str) -> 
     return speaks_of_it and asks and len(text) < _BRIEF_CHARS
 
 
-def _is_named(url: str) -> bool:
+def names_consent(url: str) -> bool:
     parts = urlsplit(url)
     return bool(_IN_ADDRESS.search(unquote(f"/{parts.netloc}{parts.path}")))
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
+import turbohtml
+
 from mcpsurfr.extract.threads import Post, paragraphs
 
 _Item = dict[str, Any]
@@ -39,9 +41,6 @@ class Listed:
 
 
 def issue_in_page(html: bytes) -> Issue | None:
-    # Only a worker imports the parser.
-    import turbohtml
-
     document = turbohtml.parse(html, encoding="utf-8")
     for script in document.select('script[data-target="react-app.embeddedData"]'):
         with suppress(*_MISSHAPEN):

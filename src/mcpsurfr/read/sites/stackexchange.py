@@ -6,11 +6,15 @@ https://api.stackexchange.com/docs/filters
 import asyncio
 import json
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from html import unescape
 from typing import Any
 from urllib.parse import urlencode, urlsplit
+
+from platformdirs import user_state_path
 
 from mcpsurfr import urls
 from mcpsurfr.extract.threads import Post, thread
@@ -24,7 +28,7 @@ _PATH = re.compile(r"/(?:(?:questions|q)/(?P<question>\d+)|a/(?P<answer>\d+))(?:
 _FIELDS = (
     "question.body;question.comments;question.answers;answer.body;answer.comments;comment.body"
 )
-_THROTTLE_VIOLATION = 502
+_BAD_PARAMETER, _THROTTLE_VIOLATION = 400, 502
 # When the API does not say how long to stay away. Sooner would be rude; later loses answers.
 _THROTTLED_S = 600
 _QUOTA_SPENT_S = 3600
@@ -47,6 +51,8 @@ class StackExchange:
         self._backoff = Rests((1,))
         self._filter = ""
         self._making_filter = asyncio.Lock()
+        name = f"stackexchange-filter-{zlib.crc32(_FIELDS.encode()):08x}"
+        self._file = user_state_path("mcpsurfr", appauthor=False) / name
 
     def knows(self, url: str) -> bool:
         return bool(_PATH.fullmatch(urlsplit(url).path))
@@ -70,12 +76,22 @@ class StackExchange:
         return Download(url, "html", body, "utf-8", content_only=True)
 
     async def _thread_filter(self, ask: Ask) -> str:
-        # Only the API can name a filter. It never expires, so we ask once.
+        # Only the API can name a filter. It never expires, so we ask once and keep it on disk.
         async with self._making_filter:
+            with suppress(OSError, ValueError):
+                self._filter = self._filter or self._file.read_text(encoding="ascii")
             if not self._filter:
                 made = await self._first(ask, "filters/create", include=_FIELDS, unsafe="false")
                 self._filter = str(made["filter"])
+                with suppress(OSError):
+                    self._file.parent.mkdir(parents=True, exist_ok=True)
+                    self._file.write_text(self._filter, encoding="ascii")
         return self._filter
+
+    def _forget_filter(self) -> None:
+        self._filter = ""
+        with suppress(OSError):
+            self._file.unlink()
 
     async def _first(self, ask: Ask, method: str, **parameters: str) -> _Item:
         if self._backoff.remaining(_API):
@@ -84,6 +100,8 @@ class StackExchange:
         reply = json.loads(response.body)
         if seconds := _pause(reply):
             self._backoff.refused(_API, at_least=seconds)
+        if reply.get("error_id") == _BAD_PARAMETER and "filter" in reply.get("error_message", ""):
+            self._forget_filter()
         return dict(reply["items"][0])
 
 
