@@ -167,7 +167,9 @@ class _Filtered(Arguments):
 class Search(_Filtered):
     query: Text = Field(description="One question, in plain words")
     keywords: Annotated[tuple[Text, ...], BeforeValidator(_list(",;、，\n", MAX_KEYWORDS))] = Field(
-        (), description="3-6 words likely to stand in the answer: synonyms, exact names, units"
+        (),
+        description="3-6 words likely to stand in the answer: synonyms, exact names, units. "
+        "Add English ones when sources may be English",
     )
     backend: Annotated[Backend, WithJsonSchema({"type": "string", "enum": list(BACKENDS)})] = "auto"
     max_tokens: Annotated[int, _whole(MIN_TOKENS, MAX_TOKENS)] = DEFAULT_TOKENS

@@ -55,7 +55,7 @@ class Cascade:
     """`Batch.run` is for any thread; all else is for one."""
 
     def __init__(self, terms: Terms, stages: Sequence[Stage] = ()) -> None:
-        self._terms = terms
+        self.terms = terms
         self._stages = stages
         self._pool = Pool([], terms)
         # By stage: the log odds that it has given each document's passages, and NaN for the rest.
@@ -68,16 +68,18 @@ class Cascade:
 
     def search(self, documents: Sequence[Document]) -> None:
         """Most promising first."""
-        self._pool = Pool(documents, self._terms)
+        self._pool = Pool(documents, self.terms)
 
     def next_batch(self, breadth: float = 1) -> Batch | None:
         """`breadth` is how many times the usual candidates to read."""
-        question = " ".join([self._terms.question, *self._terms.keywords])
+        question = " ".join([self.terms.question, *self.terms.keywords])
         for number, rows in enumerate(self._candidates(breadth)):
             stage = self._stages[number]
             unscored = rows[np.isnan(self._of(number)[rows])]
             waiting = (self._pool.passage(row) for row in unscored.tolist())
-            new = [each for each in waiting if (number, *each) not in self._given][: stage.batch]
+            new = [each for each in waiting if (number, *each) not in self._given][
+                : stage.profile.batch
+            ]
             if new:
                 self._given.update((number, *each) for each in new)
                 return Batch(number, stage.scorer, question, new)
@@ -105,6 +107,18 @@ class Cascade:
         ]
 
     @property
+    def documents(self) -> Sequence[Document]:
+        return self._pool.documents
+
+    @property
+    def unfound_terms(self) -> set[str]:
+        return self._pool.unfound_terms
+
+    @property
+    def weak_below(self) -> float:
+        return self._stages[-1].profile.weak_below
+
+    @property
     def has_matches(self) -> bool:
         return bool(self._pool.matches.any())
 
@@ -123,15 +137,15 @@ class Cascade:
         found: list[Rows] = []
         scores = self._pool.words + self._pool.hints + self._pool.prior
         for number, stage in enumerate(self._stages):
-            found.append(self._best(scores, stage.candidates * breadth))
+            found.append(self._best(scores, stage.profile.candidates * breadth))
             scores = np.full(self._pool.size, np.nan)
             scores[found[-1]] = self._mixed(number)[found[-1]]
         return found
 
     def _mixed(self, number: int) -> Numbers:
-        stage, pool = self._stages[number], self._pool
-        by_words = stage.words_weight * pool.words + _HINTS_WEIGHT * pool.hints
-        return stage.weight * self._of(number) + by_words + pool.prior
+        profile, pool = self._stages[number].profile, self._pool
+        by_words = profile.words_weight * pool.words + _HINTS_WEIGHT * pool.hints
+        return profile.weight * self._of(number) + by_words + pool.prior
 
     def _best(self, scores: Numbers, count: float) -> Rows:
         pool = self._pool

@@ -28,7 +28,7 @@ from mcpsurfr.faults import Cause, ModelError
 from mcpsurfr.rank.bert import CrossEncoder
 from mcpsurfr.rank.bridge import Translator
 from mcpsurfr.rank.language import Languages
-from mcpsurfr.rank.scorers import Calibration, ModelScorer, Stage
+from mcpsurfr.rank.scorers import ModelScorer, Profile, Stage
 from mcpsurfr.settings import Settings
 
 # After a failure: sooner brings the models back faster, later spares a hub that is out of reach.
@@ -46,12 +46,7 @@ class Model:
     repository: str
     revision: str
     digests: dict[str, str] = field(hash=False)  # SHA-256, by file name.
-    calibration: Calibration
-    # How many passages it reads for one search, and at a time. More finds more answers.
-    candidates: int
-    batch: int
-    weight: float
-    words_weight: float
+    profile: Profile
 
     @property
     def name(self) -> str:
@@ -67,11 +62,8 @@ TINYBERT = Model(
         "tokenizer.json": _ENGLISH_TOKENIZER,
         "model.safetensors": "a0e7364ddf91ff7028f1102e1b91ac7a72e3db4061241bd84efe45c72c9af03a",
     },
-    Calibration(0.14, -2.0),
-    candidates=88,  # At about 1 ms of CPU each.
-    batch=24,
-    weight=2.1,
-    words_weight=0.5,
+    # About 1 ms of CPU a passage.
+    Profile(slope=0.14, intercept=-2.0, candidates=88, batch=24, weight=2.1, words_weight=0.5),
 )
 MINILM = Model(
     "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -81,11 +73,16 @@ MINILM = Model(
         "tokenizer.json": _ENGLISH_TOKENIZER,
         "model.safetensors": "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
     },
-    Calibration(0.25, -2.2),
-    candidates=14,  # At about 20 ms.
-    batch=3,
-    weight=2.2,
-    words_weight=0.2,
+    # About 20 ms.
+    Profile(
+        slope=0.25,
+        intercept=-2.2,
+        candidates=14,
+        batch=3,
+        weight=2.2,
+        words_weight=0.2,
+        weak_below=0.085,
+    ),
 )
 MMINILM = Model(
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
@@ -95,11 +92,16 @@ MMINILM = Model(
         "tokenizer.json": "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626",
         "model.safetensors": "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4",
     },
-    Calibration(0.38, -2.4),
-    candidates=13,  # At about 45 ms.
-    batch=3,
-    weight=1.1,
-    words_weight=0.42,
+    # About 45 ms.
+    Profile(
+        slope=0.38,
+        intercept=-2.4,
+        candidates=13,
+        batch=3,
+        weight=1.1,
+        words_weight=0.42,
+        weak_below=0.04,
+    ),
 )
 # In the order of their stages.
 ENGLISH, MULTILINGUAL = (TINYBERT, MINILM), (MMINILM,)
@@ -186,14 +188,8 @@ def _download(model: Model, name: str, settings: Settings, *, again: bool) -> Pa
 
 def _stage(model: Model, folder: Path) -> Stage:
     encoder = CrossEncoder(folder)
-    return Stage(
-        ModelScorer(encoder, model.calibration),
-        model.candidates,
-        model.batch,
-        model.weight,
-        model.words_weight,
-        Translator(encoder) if model in MULTILINGUAL else None,
-    )
+    translator = Translator(encoder) if model in MULTILINGUAL else None
+    return Stage(ModelScorer(encoder, model.profile), model.profile, translator)
 
 
 class _Loading:

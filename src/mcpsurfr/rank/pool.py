@@ -34,6 +34,8 @@ class Pool:
 
         no_rows = np.zeros((0, len(terms.all) + 1), np.float32)
         counts = np.concatenate([no_rows, *(document.counts(terms) for document in documents)])
+        found = counts[:, :-1].sum(axis=0)
+        self.unfound_terms = {t for t, some in zip(terms.all, found, strict=True) if not some}
         asked = bm25.scores(counts, terms, terms.asked)
         # A few common words do not count for much just because no keyword did better.
         hinted = bm25.scaled(bm25.scores(counts, terms, terms.hinted), asked.max(initial=0))

@@ -70,7 +70,8 @@ class Ranker:
         self._error: BaseException | None = None
         # Pages in another language than the question are searched for more than its own words.
         self._terms_final = asyncio.Event()
-        if languages.question_in_english == languages.results_in_english:
+        self._same_language = languages.question_in_english == languages.results_in_english
+        if self._same_language:
             self._terms_final.set()
         self._begin(self._preparing, asyncio.ensure_future(self._load(languages)), lambda _: None)
 
@@ -98,7 +99,7 @@ class Ranker:
         if not any(self._documents.values()):
             return Assessment(Evidence.NONE, ranking=busy)
         snippets = {key: self._snippets[hit] for key, hit in hits.items() if hit in self._snippets}
-        return verdict.assess(self._cascade, snippets, self._missing(), ranking=busy)
+        return verdict.assess(self._cascade, self._verdict(), snippets, ranking=busy)
 
     async def finish(self, deadline: float) -> Ranking:
         """Ranks what `assess` was last given."""
@@ -114,8 +115,8 @@ class Ranker:
         if work:
             self._cascade.without_models()
             warnings.append("ran out of time; ranked what was ready, by keywords only")
-        ranked, missing = self._cascade.ranked(), self._missing()
-        weak = bool(ranked) and verdict.is_weak(self._cascade, missing)
+        ranked, judged = self._cascade.ranked(), self._verdict()
+        weak, missing = bool(ranked) and judged.weak, judged.missing
         final = not (work or self._faults or (self._model_fault and self._model_fault.may_pass))
         return Ranking(self._terms, ranked, weak, missing, tuple(warnings), self._faults, final)
 
@@ -198,5 +199,5 @@ class Ranker:
                 documents.append(self._snippets[hit])
         return documents
 
-    def _missing(self) -> tuple[str, ...]:
-        return verdict.missing_names(self._terms, self._searched)
+    def _verdict(self) -> verdict.Verdict:
+        return verdict.verdict_of(self._cascade, same_language=self._same_language)

@@ -16,33 +16,38 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Calibration:
-    """The log odds that a candidate holds the answer are `slope * score + intercept`."""
+class Profile:
+    """How the cascade uses one model."""
 
+    # The log odds that a candidate holds the answer are `slope * score + intercept`.
     slope: float
     intercept: float
+    # How many passages it reads for one search. More finds more answers, for more CPU.
+    candidates: int
+    batch: int  # At a time: fewer follow new pages sooner, more multiply faster.
+    # What its log odds, and those of the words, count for when it orders its candidates.
+    weight: float
+    words_weight: float
+    # A match is weak if its best chance is lower. Higher warns of more misses, and more answers.
+    weak_below: float = 0
 
 
 @dataclass(frozen=True, slots=True)
 class ModelScorer:
     encoder: CrossEncoder
-    calibration: Calibration
+    profile: Profile
 
     def chances(self, question: str, texts: Sequence[str]) -> list[float]:
         scores = np.array(self.encoder.score(question, texts))
-        odds = np.exp(self.calibration.slope * scores + self.calibration.intercept)
+        odds = np.exp(self.profile.slope * scores + self.profile.intercept)
         chances: list[float] = (odds / (1 + odds)).tolist()
         return chances
 
 
 @dataclass(frozen=True, slots=True)
 class Stage:
-    """One step of the cascade: a scorer, and how many of the step before's best it reads."""
+    """One step of the cascade, which reads the best of the step before."""
 
     scorer: Scorer
-    candidates: int
-    batch: int  # Passages at a time: fewer follow new pages sooner, more multiply faster.
-    # What its log odds, and those of the words, count for when it orders its candidates.
-    weight: float
-    words_weight: float
+    profile: Profile
     translator: Translator | None = None  # Of a multilingual model.

@@ -1,42 +1,56 @@
 """How well a cascade's passages answer its question."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 
+from mcpsurfr.rank import names
 from mcpsurfr.rank.cascade import Cascade
 from mcpsurfr.rank.document import Document
 from mcpsurfr.rank.evidence import Assessment, Evidence, Promise
-from mcpsurfr.rank.names import names_in
 from mcpsurfr.rank.terms import Terms
 
-# The best passage's chance below which a match is weak, and above which it is good. A higher first
-# one warns of more misses, and of more answers.
-_WEAK, _GOOD = 0.03, 0.2
+# The best passage's chance from which another page is seldom better, and a proper name that no
+# page has is probably beside the point.
+_GOOD = 0.2
 # Below this, more candidates are read.
 _SURE = 0.3
-# A snippet whose chance is this share of the best passage's promises little.
-_OUTCLASSED = 0.08
+# A snippet whose chance is under this share of the best passage's promises little.
+_OUTCLASSED = 0.25
+_WORD = re.compile(r"[A-Za-z]{3,40}")
 
 
-def missing_names(terms: Terms, documents: Sequence[Document]) -> tuple[str, ...]:
-    found = {name for document in documents for name in document.index.names}
-    return tuple(name for name in names_in(terms.question) if name not in found)
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    weak: bool
+    missing: tuple[str, ...] = ()  # If so: what the question asks for, and no page has.
+
+
+def verdict_of(cascade: Cascade, *, same_language: bool) -> Verdict:
+    question = cascade.terms.question
+    found = {name for document in cascade.documents for name in document.index.names}
+    exact = [name for name in names.names_in(question) if name not in found]
+    proper = [name for name in names.proper_names_in(question) if name not in found]
+    if not same_language:
+        proper = []
+    best = cascade.best_chance(snippets=True)
+    if best is None:
+        weak = not cascade.has_matches
+    else:
+        weak = best < (_GOOD if proper else cascade.weak_below)
+    if exact or (weak and proper):
+        return Verdict(True, tuple(dict.fromkeys([*exact, *proper])))
+    return Verdict(weak, _missing_words(cascade) if weak and same_language else ())
 
 
 def is_unsure(cascade: Cascade) -> bool:
     return (cascade.best_chance(snippets=False) or 0) < _SURE
 
 
-def is_weak(cascade: Cascade, missing: Sequence[str]) -> bool:
-    best = cascade.best_chance(snippets=True)
-    if best is None:
-        return bool(missing) or not cascade.has_matches
-    return bool(missing) or best < _WEAK
-
-
 def assess(
-    cascade: Cascade, snippets: Mapping[str, Document], missing: Sequence[str], *, ranking: bool
+    cascade: Cascade, verdict: Verdict, snippets: Mapping[str, Document], *, ranking: bool
 ) -> Assessment:
-    if is_weak(cascade, missing):
+    if verdict.weak:
         return Assessment(Evidence.WEAK, ranking=ranking)
     best = cascade.best_chance(snippets=False) or 0
     promises = {}
@@ -47,3 +61,13 @@ def assess(
         elif chance is not None and chance < _OUTCLASSED * best:
             promises[key] = Promise.POOR
     return Assessment(Evidence.GOOD if best >= _GOOD else Evidence.FAIR, promises, ranking)
+
+
+def _missing_words(cascade: Cascade) -> tuple[str, ...]:
+    terms, unfound = cascade.terms, cascade.unfound_terms
+    missing = []
+    for word in dict.fromkeys(_WORD.findall(terms.question)):
+        own = Terms.of(word, english=terms.english).asked
+        if own.keys() <= unfound:
+            missing.append(word)
+    return tuple(missing)

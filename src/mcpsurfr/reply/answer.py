@@ -10,7 +10,7 @@ from mcpsurfr.rank import versions
 from mcpsurfr.rank.ranking import Ranking
 from mcpsurfr.reply.draft import Draft, Excerpt, citations_of
 from mcpsurfr.reply.packing import pack
-from mcpsurfr.reply.tokens import estimate
+from mcpsurfr.reply.tokens import count_tokens
 from mcpsurfr.results import Citation, Results, Skipped
 from mcpsurfr.text import CUT, clipped
 
@@ -62,14 +62,15 @@ def _other_versions(results: Results, chosen: Sequence[Excerpt]) -> list[Skipped
 def excerpts(results: Results, ranking: Ranking, budget: Budget) -> list[Excerpt]:
     """The passages that fit beside what `results` has to say."""
     notes = "\n".join(_notes(results, budget))
-    tokens_left = budget.tokens - estimate(notes)
+    tokens_left = budget.tokens - count_tokens(notes)
     bytes_left = budget.bytes - len(notes.encode())
-    tokens = cache(lambda line: estimate(line + "\n"))
+    tokens = cache(lambda line: count_tokens(line + "\n"))
 
     def cost(citation: Citation) -> float:
+        """With the blank line that follows it."""
         lines = _source(10, citation)
         size = sum(len(line.encode()) + 1 for line in lines) + 1
-        return max(sum(map(tokens, lines)) / tokens_left, size / bytes_left)
+        return max((sum(map(tokens, lines)) + 1) / tokens_left, size / bytes_left)
 
     draft = Draft(cost, budget.sources, links=budget.links)
     pack(ranking.passages, ranking.terms, draft)
@@ -124,7 +125,7 @@ def _notes(results: Results, budget: Budget) -> list[str]:
         notes.append(_skipped(results.skipped, _SKIPPED_SHARE * budget.tokens))
     if results.warnings:
         line = f"warnings: {'; '.join(results.warnings)}"
-        while estimate(line) > _WARNINGS_SHARE * budget.tokens:
+        while count_tokens(line) > _WARNINGS_SHARE * budget.tokens:
             line = clipped(line, len(line.encode()) - 10)
         notes.append(line)
     if results.listing.apis:
@@ -144,7 +145,7 @@ def _skipped(pages: Sequence[Skipped], most_tokens: float) -> str:
                 names.append(f"{more} more" if names else _pages(more))
         groups = [f"{', '.join(names)} - {reason}" for reason, names in by_reason.items()]
         line = f"skipped: {'; '.join(groups)}"
-        if estimate(line) <= most_tokens or (not named and len(groups) == 1):
+        if count_tokens(line) <= most_tokens or (not named and len(groups) == 1):
             return line
     return f"skipped: {_pages(len(pages))}"
 

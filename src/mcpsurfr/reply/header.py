@@ -7,13 +7,11 @@ from mcpsurfr import urls
 from mcpsurfr.page import Page
 from mcpsurfr.reply.data import TITLE_BYTES
 from mcpsurfr.reply.gaps import gaps_of
-from mcpsurfr.reply.tokens import estimate
+from mcpsurfr.reply.tokens import count_tokens
 from mcpsurfr.text import CUT, clipped
 
 # The most of a reply that each may take. More says more, and leaves a small reply less text.
 _TITLE_SHARE, _URL_SHARE, _WARNINGS_SHARE = 0.15, 0.125, 0.3
-# Of `max_tokens`, what is filled. The estimate errs most on addresses and code.
-_FILLED = 0.97
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +22,7 @@ class Ceiling:
     def holds(self, text: str, share: float = 1) -> bool:
         if len(text.encode()) > share * self.bytes:
             return False
-        return self.tokens is None or estimate(text) <= share * _FILLED * self.tokens
+        return self.tokens is None or count_tokens(text) <= share * self.tokens
 
     def clipped(self, text: str, share: float) -> str:
         text = clipped(text, int(share * self.bytes))

@@ -11,7 +11,7 @@ from mcpsurfr.fragments import Selection
 from mcpsurfr.page import Block, Bookmark, Page
 from mcpsurfr.reply.gaps import unread_pages
 from mcpsurfr.reply.header import Ceiling, Header
-from mcpsurfr.reply.tokens import estimate
+from mcpsurfr.reply.tokens import count_tokens
 from mcpsurfr.text import clipped
 
 # Without `max_tokens`. More shows another level of a large page, and is paid for by every outline.
@@ -105,7 +105,7 @@ def _of_sections(page: Page, selection: Selection) -> tuple[list[_Entry], dict[s
 def _tokens_per_char(blocks: Sequence[Block]) -> float:
     sampled = blocks[:: 1 + len(blocks) // _SAMPLES]
     texts = [(block.linked or block.text)[:_SAMPLE_CHARS] for block in sampled]
-    return estimate("\n".join(texts)) / max(1, sum(map(len, texts)))
+    return count_tokens("\n".join(texts)) / max(1, sum(map(len, texts)))
 
 
 def _rounded(tokens: float) -> str:

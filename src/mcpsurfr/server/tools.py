@@ -28,8 +28,8 @@ TOOL_SPECS = {
     ),
     "read_url": ToolSpec(
         "Read a page",
-        "Read a page or file as Markdown. URL#anchor returns one section, #page=N a PDF from "
-        "there. A long page comes in parts: prefer query or outline.",
+        "Read a page or file as Markdown, such as a source from search. URL#anchor returns one "
+        "section, #page=N a PDF from there. A long page comes in parts: prefer query or outline.",
         Read,
     ),
     "deep_research": ToolSpec(
