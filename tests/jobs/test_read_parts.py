@@ -120,6 +120,13 @@ async def test_parts_keep_to_max_tokens_and_lose_nothing_when_it_changes(client,
     assert "".join("".join(bodies).split()) == "".join(whole.split())
 
 
+async def test_a_quoted_link_keeps_its_address(client, web):
+    linked = ANSWER.replace("fish", '<a href="/fish">fish</a>')
+    web.publish(URL, "Penguins", f"<p>{linked}</p>{article('a', 4)}")
+    text = await text_of(client, "read_url", url=URL, query=QUESTION)
+    assert "[fish](https://birds.example/fish)" in quoted(text)
+
+
 async def test_a_query_keeps_to_max_tokens(client, web):
     web.publish(URL, "Penguins", f"<p>{ANSWER}</p>{article('a', 40)}")
     text = await text_of(client, "read_url", url=URL, query=QUESTION, max_tokens=100)

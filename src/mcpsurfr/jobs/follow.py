@@ -19,7 +19,7 @@ from mcpsurfr.read.follow.leads import allowed, leads_of, same_site
 from mcpsurfr.read.scope import Scope
 
 # How many pages are read at each step. More reach more answers, and ask more of the site.
-PAGES_BY_HOP = (2, 4, 4)
+PAGES_BY_HOP = (2, 3, 3, 4)
 # One slow page holds up its step for no longer than this.
 _HOP_S = 5.0
 # For robots.txt and llms.txt, which most sites answer at once or lack.
@@ -28,8 +28,9 @@ _SITE_FILES_S = 2.5
 _RANKING_S = 4.0
 # How many of the best links robots.txt is asked about at each step.
 _CONSIDERED = 50
-# A page with more of its text in links is an index. It names answers, and holds none.
-_INDEX_SHARE = 0.7
+# A page with more of its text in entries is an index: it names answers, and holds none. An entry is
+# a block with at least the second share of its text in links.
+_INDEX_SHARE, _ENTRY_SHARE = 0.7, 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,8 @@ async def follow(services: Services, start: Page, terms: Terms, deadline: float)
 
 def _is_index(page: Page) -> bool:
     main = [block for block in page.blocks if block.main]
-    return sum(b.link_chars for b in main) > _INDEX_SHARE * sum(len(b.text) for b in main)
+    entries = [block for block in main if block.link_chars >= _ENTRY_SHARE * len(block.text)]
+    return sum(len(b.text) for b in entries) > _INDEX_SHARE * sum(len(b.text) for b in main)
 
 
 class _Walk:

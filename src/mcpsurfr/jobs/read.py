@@ -21,6 +21,8 @@ from mcpsurfr.reply.answer import Budget
 from mcpsurfr.reply.header import Ceiling, Header
 from mcpsurfr.results import Collected
 
+# Pages of one manual look alike, so that the answer is less often first. Each reply pays for more.
+_FOLLOW_TOKENS = 1_500
 _AFTER_A_WEAK_MATCH = "reword, or call read_url without a query"
 _EMPTY = (
     Cause.NO_TEXT,
@@ -74,7 +76,8 @@ async def _answer(
     assert asked.query
     languages = Languages.of(asked.query, [block.text for block in page.blocks if block.main])
     terms = Terms.of(asked.query, english=languages.results_in_english)
-    budget = Budget(asked.max_tokens or DEFAULT_TOKENS, services.settings.max_chars)
+    tokens = asked.max_tokens or (_FOLLOW_TOKENS if asked.follow else DEFAULT_TOKENS)
+    budget = Budget(tokens, services.settings.max_chars, links=True)
     warnings = [*_coverage(page, asked.url, selection), *call.notes, *gaps.gaps_of(page)]
     searched = _narrowed(page, selection)
     with Ranker(services.cores, terms, languages, budget.breadth) as ranker:
