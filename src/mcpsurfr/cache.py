@@ -9,11 +9,13 @@ from typing import Generic, TypeVar
 
 from cachetools import TLRUCache
 
-from mcpsurfr.page import Page
+from mcpsurfr.page import Block, Page
 
 LIFETIME_S = 300
 # A block's own object and its slot in the page.
-_BLOCK_BYTES = 110
+_BLOCK_BYTES = 150
+# A link's or a bookmark's.
+_LINK_BYTES = 60
 
 T = TypeVar("T")
 
@@ -48,6 +50,12 @@ class Cache(Generic[T]):
         if not self._sweep:
             self._expire()
 
+    def clear(self) -> None:
+        self._entries.clear()
+        if self._sweep:
+            self._sweep.cancel()
+            self._sweep = None
+
     def _expire(self) -> None:
         """On a timer, since an idle server would otherwise keep its last queries for good."""
         self._entries.expire()
@@ -56,10 +64,22 @@ class Cache(Generic[T]):
 
 
 def size_of(pages: Iterable[Page]) -> int:
-    return sum(
-        _BLOCK_BYTES
-        + sys.getsizeof(block.text)
-        + ((block.linked and sys.getsizeof(block.linked)) or 0)
-        for page in pages
-        for block in page.blocks
-    )
+    size = 0
+    for page in pages:
+        size += sum(map(_size_of_block, page.blocks))
+        for link in page.links:
+            size += _LINK_BYTES + sys.getsizeof(link.url) + sys.getsizeof(link.text)
+        for bookmark in page.bookmarks:
+            size += _LINK_BYTES + sys.getsizeof(bookmark.name)
+    return size
+
+
+def _size_of_block(block: Block) -> int:
+    size = _BLOCK_BYTES + sys.getsizeof(block.text)
+    if block.linked:
+        size += sys.getsizeof(block.linked)
+    if block.anchors:
+        size += sys.getsizeof(block.anchors) + sum(map(sys.getsizeof, block.anchors))
+    if block.groups:
+        size += sys.getsizeof(block.groups)
+    return size

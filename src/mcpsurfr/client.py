@@ -44,8 +44,7 @@ class Client:
         self._running = 0
 
     def warm_up(self) -> None:
-        self.services.workers.start()
-        self.services.cores.models.start(english=True)
+        self.services.warm_up()
 
     async def close(self, grace_s: float = 0) -> None:
         await self.services.close(grace_s)
@@ -57,26 +56,29 @@ class Client:
         self._running += 1
         call = Call(time.monotonic() + _GATHER_S, progress, arguments.notes)
         try:
-            async with asyncio.timeout(_CALL_S):
-                match arguments:
-                    case Search():
-                        return await self._search(arguments, call)
-                    case PageSearch():
-                        return await self._page_search(arguments, call)
-                    case Topic():
-                        return await self._research(arguments, call)
-                    case _:
-                        assert isinstance(arguments, Read)
-                        return await self._read(arguments, call)
+            with self.services.in_use():
+                async with asyncio.timeout(_CALL_S):
+                    return await self._answer(arguments, call)
         except TimeoutError:
             raise SearchError(f"Timed out after {_CALL_S:.0f} s. Try again.") from None
         finally:
             self._running -= 1
 
+    async def _answer(self, arguments: Arguments, call: Call) -> Reply:
+        match arguments:
+            case Search():
+                return await self._search(arguments, call)
+            case PageSearch():
+                return await self._page_search(arguments, call)
+            case Topic():
+                return await self._research(arguments, call)
+            case _:
+                assert isinstance(arguments, Read)
+                return await self._read(arguments, call)
+
     async def _search(self, asked: Search, call: Call) -> Reply:
         question = _question(asked.query, asked.filters, (asked.backend,))
         question = replace(question, keywords=asked.keywords)
-        self.services.workers.start()
         self.services.cores.models.prepare(question.text)
         budget = Budget(asked.max_tokens, self._settings.max_chars)
         results = await search.search(self.services, question, budget, call)
@@ -92,7 +94,6 @@ class Client:
 
     async def _page_search(self, asked: PageSearch, call: Call) -> Reply:
         question = _question(asked.query, asked.filters, (asked.backend,), asked.num_results)
-        self.services.workers.start()
         results = await pages.best_pages(self.services, question, asked.top_k, call)
         results = replace(results, warnings=(*results.warnings, *call.notes))
         return await self._json(
@@ -109,8 +110,8 @@ class Client:
             term: _question(term, asked.filters, asked.backends, asked.num_results_per_term)
             for term in asked.search_terms
         }
-        self.services.workers.start()
         if asked.passages:
+            self.services.cores.models.prepare(asked.search_terms[0])
             budget = Budget(DEFAULT_TOKENS, max_bytes, sources=count)
             found = await research.research_passages(self.services, questions, budget, call)
         else:
@@ -122,6 +123,8 @@ class Client:
         )
 
     async def _read(self, asked: Read, call: Call) -> Reply:
+        if asked.query:
+            self.services.cores.models.prepare(asked.query)
         return Reply(await read.read(self.services, asked, call))
 
     async def _json(

@@ -124,6 +124,7 @@ class Cause(Enum):
     # A ranking model.
     MODELS_OFF = Kind.LASTING, "MCPSURFR_MODELS is {}", "Unset it to rank by meaning."
     MODEL_MISSING = Kind.LASTING, "model missing, downloads are off", _DOWNLOAD
+    MODEL_INCOMPLETE = Kind.LASTING, "the model lacks {}", _DOWNLOAD
     MODEL_DAMAGED = Kind.LASTING, "model damaged, downloads are off", _DOWNLOAD
     MODEL_ARRIVED_DAMAGED = Kind.PASSING, "the downloaded model is damaged", _HUB
     MODEL_DOWNLOADING = Kind.PASSING, "the model is still downloading", "Wait."

@@ -15,7 +15,7 @@ import pytest
 
 from mcpsurfr.faults import ModelError
 from mcpsurfr.rank import models
-from mcpsurfr.rank.models import Model, obtain
+from mcpsurfr.rank.model_files import Model, obtain
 from standin.hub import HOST, cut_short, garbled
 from standin.proxy import Reply
 from tests.server.scene import (
@@ -32,7 +32,8 @@ from tests.server.scene import (
 )
 
 FILES = {"config.json": b'{"a": 1}', "model.safetensors": b"weights" * 1000}
-SMALL = Model("tests/small", "a" * 40, {n: hashlib.sha256(b).hexdigest() for n, b in FILES.items()})
+DIGESTS = {name: hashlib.sha256(body).hexdigest() for name, body in FILES.items()}
+SMALL = Model("tests/small", "a" * 40, DIGESTS, models.TINYBERT.profile)
 
 
 @pytest.fixture(autouse=True)
@@ -210,7 +211,7 @@ async def test_a_failed_download_is_said_and_tried_again_later(
 async def test_a_model_that_cannot_be_loaded_leaves_keywords(
     connect, settings, web, light, monkeypatch
 ):
-    def exhaust(_):
+    def exhaust(*_):
         raise MemoryError
 
     monkeypatch.setattr(models, "CrossEncoder", exhaust)
@@ -258,14 +259,15 @@ async def test_two_first_starts_at_once_answer_by_keywords_until_the_models_come
 
 
 @pytest.mark.anyio
-async def test_the_multilingual_model_is_let_go_when_idle_and_comes_back(
+async def test_the_multilingual_model_is_let_go_when_unused_and_comes_back(
     light, settings, monkeypatch
 ):
     obtain(models.MULTILINGUAL[0], settings)
-    monkeypatch.setattr(models, "IDLE_S", 0.05)
+    obtain(models.TINYBERT, settings)
+    monkeypatch.setattr(models, "_UNUSED_S", 0)
     loaded = models.Models(settings)
-    first = weakref.ref(await loaded.judges(english=False))
+    first = weakref.ref((await loaded.stages(english=False))[0].scorer.encoder)
+    await loaded.stages(english=True)
     await until(lambda: first() is None)
-    assert (await loaded.judges(english=False)).careful.score("sky colour", ["The sky is blue."])[
-        0
-    ] > 0
+    [stage] = await loaded.stages(english=False)
+    assert stage.scorer.encoder.score("sky colour", ["The sky is blue."])[0] > 0

@@ -170,12 +170,13 @@ async def _call(kind: "type[Arguments]", sent: dict[str, object]) -> int:
 
 async def _download(options: argparse.Namespace) -> int:
     from mcpsurfr.rank import models
+    from mcpsurfr.rank.model_files import obtain
 
     settings = Settings.from_environment()
     for model in models.ENGLISH + models.MULTILINGUAL if options.all else models.ENGLISH:
         try:
             # Not in a thread: Ctrl-C should interrupt it.
-            print(f"{model.name}: {models.obtain(model, replace(settings, download=True))}")
+            print(f"{model.name}: {obtain(model, replace(settings, download=True))}")
         except ModelError as error:
             raise SearchError(f"{model.name}: {error}. {error.fault.cause.advice}") from None
     return 0

@@ -15,6 +15,7 @@ from mcpsurfr.backends import Backend
 from mcpsurfr.faults import Cause, Fault, Kind, ModelError
 from mcpsurfr.jobs.services import Services
 from mcpsurfr.rank import models
+from mcpsurfr.rank.model_files import obtain
 from mcpsurfr.rank.results import is_on_topic
 from mcpsurfr.results import Filters, Hit
 from mcpsurfr.settings import PREFIX, SettingError, Settings
@@ -159,7 +160,7 @@ def _models(report: _Report, settings: Settings) -> bool:
             report.row(model.name, f"off (MCPSURFR_MODELS is {settings.models})")
             continue
         try:
-            folder = models.obtain(model, replace(settings, download=False))
+            folder = obtain(model, replace(settings, download=False))
         except ModelError as error:
             cause, english = error.fault.cause, model in models.ENGLISH
             fault, advice = str(error), cause.advice

@@ -2,91 +2,59 @@
 
 import json
 import math
-import mmap
-import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
-Floats: TypeAlias = NDArray[np.float32]
+from mcpsurfr.rank import weights
+from mcpsurfr.rank.vocabularies import Input, SentencePieces, Vocabulary, WordPieces
+from mcpsurfr.rank.weights import Floats
 
-# Longer inputs keep more of an outsize passage, at a cost that grows faster than the length.
-_MAX_TOKENS = 256
 # Tokens multiplied at once: enough to keep BLAS busy, few enough to stay in the cache.
 _BATCH_TOKENS = 640
-_WORDS = "embeddings.word_embeddings.weight"
+# Numbers that go through GELU at once: fewer stay in a nearer cache, and take more calls.
+_GELU_BLOCK = 65_536
 
 
-class _Table:
-    """The word embeddings: most of a model's file, of which a text needs a few rows."""
-
-    def __init__(self, path: Path, start: int, shape: tuple[int, ...]) -> None:
-        self._file, self._start, self._shape = path.open("rb"), start, shape
-        weakref.finalize(self, self._file.close)
-
-    def mapped(self) -> Floats:
-        """Mapped afresh each time, so that the rows which were read do not stay resident."""
-        memory = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
-        return np.ndarray(self._shape, "<f4", memory, self._start)
-
-
-def _read_weights(path: Path) -> tuple[_Table, dict[str, Floats]]:
-    """A safetensors file's float32 tensors, named without the architecture's prefix."""
-    weights: dict[str, Floats] = {}
-    with path.open("rb") as file:
-        size = int.from_bytes(file.read(8), "little")
-        for name, entry in json.loads(file.read(size)).items():
-            if entry.get("dtype") != "F32":
-                continue
-            name = name.removeprefix("bert.").removeprefix("roberta.")
-            start, shape = 8 + size + entry["data_offsets"][0], tuple(entry["shape"])
-            if name == _WORDS:
-                table = _Table(path, start, shape)
-            else:
-                # Copied, since the files do not align their tensors and BLAS needs them aligned.
-                file.seek(start)
-                weights[name] = np.fromfile(file, "<f4", math.prod(shape)).reshape(shape)
-    return table, weights
-
-
-def _gelu(x: Floats) -> Floats:
-    """The tanh form, as numpy has no erf. It moves a score by about 0.01."""
-    y = x * x
-    y *= 0.044715 * math.sqrt(2 / math.pi)
-    y += math.sqrt(2 / math.pi)
-    y *= x
-    np.tanh(y, out=y)
-    y += 1
-    y *= x
-    y *= 0.5
-    return y
+def _twice_gelu(x: Floats, bias: Floats) -> None:
+    """Of `x + bias`, in place. The tanh form, as numpy has no erf: it moves a score by 0.01."""
+    rows = _GELU_BLOCK // x.shape[1]
+    for start in range(0, len(x), rows):
+        block = x[start : start + rows]
+        block += bias
+        y = block * block
+        y *= 0.044715 * math.sqrt(2 / math.pi)
+        y += math.sqrt(2 / math.pi)
+        y *= block
+        np.tanh(y, out=y)
+        y += 1
+        block *= y
 
 
 class CrossEncoder:
     """Scores how well texts answer a question. Safe to share between threads."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, copy: weights.Copy | None = None) -> None:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._table, self._weights = _read_weights(folder / "model.safetensors")
+        roberta = config["model_type"] == "xlm-roberta"
         self._layers: int = config["num_hidden_layers"]
         self._heads: int = config["num_attention_heads"]
         self._epsilon: float = config["layer_norm_eps"]
-        roberta = config["model_type"] == "xlm-roberta"
         self._first_position = config["pad_token_id"] + 1 if roberta else 0
         self._pooler = "classifier.dense" if roberta else "pooler.dense"
         self._classifier = "classifier.out_proj" if roberta else "classifier"
+        self._vocabulary: Vocabulary = SentencePieces(folder) if roberta else WordPieces(folder)
+        self._table = weights.WordTable(folder / "model.safetensors")
+        self._weights = weights.load(folder / "model.safetensors", self._heads, copy)
 
     def score(self, question: str, texts: Sequence[str]) -> list[float]:
         scores: list[float] = []
         batch: list[Floats] = []
         words = self._table.mapped()
         for count, text in enumerate(texts, 1):
-            batch.append(self._embed(words, question, text))
+            batch.append(self._embed(words, self._vocabulary.pair(question, text)))
             if count == len(texts) or sum(map(len, batch)) >= _BATCH_TOKENS:
                 scores += self._forward(batch).tolist()
                 batch = []
@@ -94,26 +62,19 @@ class CrossEncoder:
 
     def tokens(self, text: str) -> list[tuple[int, str]]:
         """Each with its number, and without those that frame an input."""
-        numbers = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS)).ids
-        return [(number, self.token(number)) for number in list(numbers)[1:-1]]
+        return [(number, self.token(number)) for number in self._vocabulary.numbers(text)]
 
     def token(self, number: int) -> str:
-        return self._tokenizer.id_to_token(number) or ""
+        return self._vocabulary.token(number)
 
     def embeddings(self, numbers: NDArray[np.intp]) -> Floats:
         return self._table.mapped()[numbers]
 
-    def _embed(self, words: Floats, question: str, text: str) -> Floats:
-        encoding = self._tokenizer.encode(
-            (question, text),
-            encode_special_tokens=True,
-            padding=None,
-            truncation=Truncation(_MAX_TOKENS),
-        )
+    def _embed(self, words: Floats, tokens: Input) -> Floats:
         positions = self._weights["embeddings.position_embeddings.weight"][self._first_position :]
-        x: Floats = words[encoding.ids]
+        x: Floats = words[tokens.numbers]
         x += positions[: len(x)]
-        x += self._weights["embeddings.token_type_embeddings.weight"][encoding.type_ids]
+        x += self._weights["embeddings.token_type_embeddings.weight"][tokens.segments]
         return x
 
     def _forward(self, batch: list[Floats]) -> Floats:
@@ -122,32 +83,54 @@ class CrossEncoder:
         starts = np.concatenate([[0], ends[:-1]])
         spans = [slice(start, end) for start, end in zip(starts, ends, strict=True)]
         x = self._norm(np.concatenate(batch), "embeddings.LayerNorm")
-        for number in range(self._layers):
-            layer = f"encoder.layer.{number}"
-            keys = self._by_head(self._linear(x, f"{layer}.attention.self.key"))
-            values = self._by_head(self._linear(x, f"{layer}.attention.self.value"))
-            asking = spans
-            if number == self._layers - 1:
-                # The score reads only each sequence's first token.
-                x, asking = x[starts], [slice(n, n + 1) for n in range(len(batch))]
-            queries = self._by_head(self._linear(x, f"{layer}.attention.self.query"))
-            queries *= queries.shape[-1] ** -0.5
-            mixed = np.empty_like(x)
-            for rows, span in zip(asking, spans, strict=True):
-                weights = keys[:, span] @ queries[:, rows].transpose(0, 2, 1)
-                weights -= weights.max(1, keepdims=True)
-                np.exp(weights, out=weights)
-                attended = weights.transpose(0, 2, 1) @ values[:, span]
-                self._by_head(mixed)[:, rows] = attended / weights.sum(1)[..., None]
-            x += self._linear(mixed, f"{layer}.attention.output.dense")
-            x = self._norm(x, f"{layer}.attention.output.LayerNorm")
-            hidden = _gelu(self._linear(x, f"{layer}.intermediate.dense"))
-            x += self._linear(hidden, f"{layer}.output.dense")
-            x = self._norm(x, f"{layer}.output.LayerNorm")
+        *layers, last = (f"encoder.layer.{number}" for number in range(self._layers))
+        for layer in layers:
+            x = self._feed_forward(x, self._attend(x, spans, layer), layer)
+        # The score reads only each sequence's first token.
+        x = self._feed_forward(x[starts], self._attend_from_first(x, spans, last), last)
         return self._linear(np.tanh(self._linear(x, self._pooler)), self._classifier)[:, 0]
 
-    def _by_head(self, x: Floats) -> Floats:
-        return x.reshape(len(x), self._heads, -1).transpose(1, 0, 2)
+    def _attend(self, x: Floats, spans: list[slice], layer: str) -> Floats:
+        # A column for each token, which makes each head's rows one block.
+        projected = self._weights[f"{layer}.attention.weight"] @ x.T
+        projected[: x.shape[1]] += self._weights[f"{layer}.attention.self.query.bias"][:, None]
+        queries, keys, values = projected.reshape(3, self._heads, -1, len(x))
+        mixed = np.empty_like(values)
+        totals = np.empty((self._heads, 1, len(x)), np.float32)
+        for span in spans:
+            shares = keys[..., span].mT @ queries[..., span]
+            shares -= shares.max(1, keepdims=True)
+            np.exp(shares, out=shares)
+            totals[:, 0, span] = np.ones(shares.shape[1], np.float32) @ shares
+            np.matmul(values[..., span], shares, out=mixed[..., span])
+        mixed /= totals
+        attended: Floats = mixed.reshape(-1, len(x)).T
+        return attended
+
+    def _attend_from_first(self, x: Floats, spans: list[slice], layer: str) -> Floats:
+        """With one query, it is cheaper to project that than every token's key and value."""
+        width = x.shape[1]
+        to_query, to_key, to_value = self._weights[f"{layer}.attention.weight"].reshape(
+            3, self._heads, -1, width
+        )
+        bias = self._weights[f"{layer}.attention.self.query.bias"].reshape(self._heads, 1, -1)
+        queries = x[[span.start for span in spans]] @ to_query.mT + bias
+        sought = queries @ to_key  # By head and sequence.
+        mixed = np.empty_like(sought)
+        for number, span in enumerate(spans):
+            shares = sought[:, number] @ x[span].T
+            shares = np.exp(shares - shares.max(1, keepdims=True))
+            mixed[:, number] = shares @ x[span] / shares.sum(1, keepdims=True)
+        attended: Floats = (mixed @ to_value.mT).transpose(1, 0, 2).reshape(len(spans), width)
+        return attended
+
+    def _feed_forward(self, x: Floats, attended: Floats, layer: str) -> Floats:
+        x += self._linear(attended, f"{layer}.attention.output.dense")
+        x = self._norm(x, f"{layer}.attention.output.LayerNorm")
+        hidden = x @ self._weights[f"{layer}.intermediate.dense.weight"].T
+        _twice_gelu(hidden, self._weights[f"{layer}.intermediate.dense.bias"])
+        x += self._linear(hidden, f"{layer}.output.dense")
+        return self._norm(x, f"{layer}.output.LayerNorm")
 
     def _linear(self, x: Floats, name: str) -> Floats:
         y: Floats = x @ self._weights[f"{name}.weight"].T
@@ -155,8 +138,9 @@ class CrossEncoder:
         return y
 
     def _norm(self, x: Floats, name: str) -> Floats:
-        x -= x.mean(1, keepdims=True)
-        x /= np.sqrt(np.einsum("ij,ij->i", x, x) / x.shape[1] + self._epsilon)[:, None]
+        width = x.shape[1]
+        x -= (x @ np.full(width, 1 / width, np.float32))[:, None]
+        x *= (1 / np.sqrt(np.vecdot(x, x) / width + self._epsilon))[:, None]
         x *= self._weights[f"{name}.weight"]
         x += self._weights[f"{name}.bias"]
         return x

@@ -90,6 +90,10 @@ class Reader:
                     waited = time.monotonic() - reading.started
                     self._record(max(waited, self.pace.typical(waited)))
 
+    def forget(self) -> None:
+        for cache in (self._pages, self._redirects, self._files):
+            cache.clear()
+
     async def close(self) -> None:
         await self._browser.close()
 

@@ -64,6 +64,9 @@ class Asker:
         task.add_done_callback(self._under_way.discard)
         return task
 
+    def drop_sessions(self) -> None:
+        self._sources.clear()
+
     async def settle(self, timeout: float) -> None:
         """Gives the requests that are out that long to end, and then drops them."""
         if self._under_way:

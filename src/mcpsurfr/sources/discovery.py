@@ -39,6 +39,10 @@ class Sources:
         self.asker = Asker(settings, http, Ledger(default_path()))
         self.listings: Cache[Listing] = Cache(_CACHE_MB)
 
+    def forget(self) -> None:
+        self.listings.clear()
+        self.asker.drop_sessions()
+
 
 class Discovery:
     """Starts asking at once. `on_change` is called whenever `listing` has changed."""

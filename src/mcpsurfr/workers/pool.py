@@ -88,8 +88,8 @@ class Workers:
         result: Result = await self._call(_Priority.RUN, function, arguments)
         return result
 
-    async def close(self) -> None:
-        """Ends every worker. Unfinished tasks fail."""
+    def dismiss(self) -> None:
+        """Has every worker end. Unfinished tasks fail, and later ones get new workers."""
         self._kept_ready = 0
         for task in [*self._waiting, *self._running]:
             task.fail(Cause.NO_WORKER)
@@ -97,6 +97,11 @@ class Workers:
         for serving in self._serving:
             serving.cancel()
         self._serving.clear()
+        self._idle.clear()
+
+    async def close(self) -> None:
+        """Returns when every worker has ended."""
+        self.dismiss()
         if ending := set(self._ending):
             await asyncio.wait(ending)
             self._ending -= ending
