@@ -5,8 +5,10 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import anyio
 import psutil
@@ -14,6 +16,7 @@ import pytest
 from mcp import Client, types
 from starlette.datastructures import Headers
 
+from mcpsurfr.server import connections
 from mcpsurfr.server.http import Gate, listen
 from mcpsurfr.settings import TOOLS, SettingError, Settings
 from standin.proxy import Reply
@@ -240,6 +243,70 @@ def test_the_gate_stands_before_all_but_health_even_on_loopback(replica):
     assert b"/mcp" in server.response("GET", "/sse", None, token).read()
     read = server.call(MODERN, "read_url", {"url": PAGE}, headers=token, path="/mcp/")
     assert "a fifth as much" in text_of(read)
+
+
+@pytest.mark.parametrize("name", ["forwarded", "x-forwarded-for", "x-forwarded-host", "via"])
+def test_a_forwarded_request_needs_a_token(name):
+    assert status(Settings(), **{name: "192.0.2.7"}) == 403
+    assert status(Settings(token="s"), authorization="Bearer s", **{name: "192.0.2.7"}) == 200
+
+
+def test_without_a_token_only_health_answers_through_a_proxy(replica):
+    server, forwarded = replica(), {"X-Forwarded-For": "192.0.2.7"}
+    refused = server.response("POST", "/mcp", None, forwarded)
+    assert refused.status == 403 and b"MCPSURFR_TOKEN" in refused.read()
+    assert server.response("GET", "/health", None, forwarded).status == 200
+
+
+def at_start(environment, code):
+    with Path(environment["PYTHONPATH"], "sitecustomize.py").open("a", encoding="utf-8") as file:
+        file.write(code)
+
+
+def connected(server, start=b""):
+    connection = socket.create_connection(("127.0.0.1", urlsplit(server.url).port), PATIENCE_S)
+    server.enter_context(connection).sendall(start)
+    return connection
+
+
+def is_closed(connection):
+    with suppress(ConnectionError):
+        while connection.recv(4096):
+            pass
+    return True
+
+
+@POSIX
+@pytest.mark.parametrize("files", [1024, 4096])
+def test_silent_connections_time_out_while_the_server_answers(replica, environment, files):
+    if connections.allow_more_files() < 4096:
+        pytest.skip("this process may not open enough files")
+    limit = f"resource.setrlimit(resource.RLIMIT_NOFILE, (256, {files}))"
+    at_start(environment, f"import resource\n{limit}\n")
+    server = replica()
+    silent = [connected(server) for _ in range(1000)]
+    started = time.monotonic()
+    assert server.response("GET", "/health").status == 200
+    assert time.monotonic() - started < connections.REQUEST_S / 2
+    assert "a fifth as much" in text_of(server.call(MODERN, "read_url", {"url": PAGE}))
+    assert all(map(is_closed, silent))
+    server.process.terminate()
+    assert server.output() == ""
+
+
+def test_half_a_request_times_out_but_a_slow_call_does_not(replica, held):
+    server = replica()
+    call = server.start(MODERN, "read_url", {"url": SLOW})
+    assert held.asked.wait(PATIENCE_S)
+    kept = server.send("GET", "/health")
+    assert kept.getresponse().read() == b"ok\n"
+    head = b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    halves = [connected(server, head), connected(server, head + b"Content-Length: 9\r\n\r\n{")]
+    assert all(map(is_closed, halves))
+    held.released.set()
+    assert "content" in result_of(call)
+    kept.request("GET", "/health")
+    assert kept.getresponse().read() == b"ok\n"
 
 
 @ERAS

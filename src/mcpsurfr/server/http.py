@@ -18,6 +18,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mcpsurfr import urls
+from mcpsurfr.server import connections
 from mcpsurfr.server.app import App
 from mcpsurfr.settings import SettingError, Settings
 
@@ -28,6 +29,12 @@ _LARGEST_BODY = 1 << 20
 _DRAIN_S = 3.0
 # Past the 60 s of common load balancers, which would otherwise reuse a connection as we close it.
 _KEEP_ALIVE_S = 75
+# Connections accepted at a time. More takes a larger burst, and needs as many spare files.
+_BACKLOG_SHARE = 0.25
+# Of the files that we may open, the share for connections whose request has yet to arrive.
+_WAITING_SHARE = 0.25
+# What proxies and tunnels add to a request.
+_FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
 
 
 class Gate:
@@ -38,6 +45,10 @@ class Gate:
         self._names = {"localhost", *map(_listed_name, settings.allowed_hosts)}
 
     def refusal(self, headers: Headers) -> Response | None:
+        if not self._token and any(name.startswith(_FORWARDING) for name in headers):
+            return PlainTextResponse(
+                "This request came through a proxy, so the server needs MCPSURFR_TOKEN set.\n", 403
+            )
         hosts = [urls.host(f"http://{host}") for host in headers.getlist("host")]
         # DNS rebinding needs a name, so an address is safe; but it means callers from elsewhere.
         if len(hosts) != 1 or not (self._knows(hosts[0]) or (self._token and _address(hosts[0]))):
@@ -143,9 +154,12 @@ async def serve(settings: Settings, host: str, port: int) -> None:
         max_request_body_size=_LARGEST_BODY,
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
+    files = connections.allow_more_files()
     server = _Server(
         uvicorn.Config(
             gate.around(mcp),
+            http=connections.protocol(int(_WAITING_SHARE * files)),
+            backlog=int(_BACKLOG_SHARE * files),
             ws="none",
             log_config=None,
             access_log=False,
