@@ -1,22 +1,27 @@
-"""Arguments in, a reply out: the one entry that the server and the command line call."""
+"""Arguments in, a reply out: the one entry for Python, the server and the command line."""
 
 import asyncio
 import json
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self, TypeVar
 
-from mcpsurfr.arguments import DEFAULT_TOKENS, Arguments, PageSearch, Read, Search, Topic
+import msgspec
+
+from mcpsurfr.arguments import DEFAULT_TOKENS, Arguments, PageSearch, Read, Research, Search, Topic
 from mcpsurfr.faults import SearchError
 from mcpsurfr.jobs import pages, read, research, search
 from mcpsurfr.jobs.services import Call, Services
+from mcpsurfr.rank import blas
+from mcpsurfr.replies import ReadResult, ResearchResult, SearchResult
 from mcpsurfr.reply import answer, data
 from mcpsurfr.reply.answer import Budget
-from mcpsurfr.results import Filters, Question
+from mcpsurfr.results import Filters, Question, Recency
 from mcpsurfr.settings import Settings
 from mcpsurfr.sources.query import typed_filters
+from mcpsurfr.threads import GuestLoop
 
 # A call stops gathering at the first, which leaves time to write what it has before the second.
 _GATHER_S = 21.0
@@ -25,6 +30,11 @@ _CALL_S = 24.0
 _WHOLE_PAGES = 5
 # Pages a term that are read however small the budget, since terms often find the same ones.
 _LEAST_PAGES = 3
+
+Progress = Callable[[str], Awaitable[None]]
+# A list, or its items in one string.
+Words = Sequence[str] | str | None
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +48,112 @@ class Reply:
 
 
 class Client:
-    def __init__(self, settings: Settings) -> None:
+    """Searches and reads the web. Its calls may run at once, and share caches and models.
+
+    In a program that is not mcpsurfr's own, use it with `async with`, and call `search`, `read`
+    and `research`. They take the tools' arguments, with `None` for a default, and raise
+    `SearchError` where a tool would return an error.
+
+    The server and the command line own their process, and call `run` and `close` on its loop.
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        """Without `settings`, reads the environment's. Raises `SettingError`."""
+        settings = settings or Settings.from_environment()
         self.services = Services(settings)
         self._settings = settings
         self._running = 0
+        self._loop: GuestLoop | None = None
+        self._guest_calls: set[asyncio.Task[object]] = set()
+
+    async def __aenter__(self) -> Self:
+        if self._loop:
+            raise RuntimeError("A Client can be entered only once.")
+        self._loop = GuestLoop()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        assert self._loop
+        await self._loop.close(self._leave)
+
+    async def search(
+        self,
+        query: str,
+        *,
+        keywords: Words = None,
+        backend: str | None = None,
+        max_tokens: int | None = None,
+        recency: Recency | None = None,
+        region: str | None = None,
+        include_domains: Words = None,
+        exclude_domains: Words = None,
+        news: bool | None = None,
+    ) -> SearchResult:
+        """The passages that answer a question: the tool `search`."""
+        sent = {
+            "query": query,
+            "keywords": keywords,
+            "backend": backend,
+            "max_tokens": max_tokens,
+            "recency": recency,
+            "region": region,
+            "include_domains": include_domains,
+            "exclude_domains": exclude_domains,
+            "news": news,
+        }
+        return await self._as_guest(Search.parse(sent), SearchResult)
+
+    async def read(
+        self,
+        url: str,
+        *,
+        query: str | None = None,
+        follow: bool | None = None,
+        outline: bool | None = None,
+        max_tokens: int | None = None,
+        offset: int | None = None,
+    ) -> ReadResult:
+        """A page or a file as Markdown: the tool `read_url`."""
+        sent = {
+            "url": url,
+            "query": query,
+            "follow": follow,
+            "outline": outline,
+            "max_tokens": max_tokens,
+            "offset": offset,
+        }
+        return await self._as_guest(Read.parse(sent), ReadResult)
+
+    async def research(
+        self,
+        search_terms: Sequence[str] | str,
+        *,
+        backends: Words = None,
+        num_results_per_term: int | None = None,
+        top_k_per_term: int | None = None,
+        include_urls: bool | None = None,
+        passages: bool | None = None,
+        recency: Recency | None = None,
+        region: str | None = None,
+        include_domains: Words = None,
+        exclude_domains: Words = None,
+        news: bool | None = None,
+    ) -> ResearchResult:
+        """The best pages or passages for several terms: the tool `deep_research`."""
+        sent = {
+            "search_terms": search_terms,
+            "backends": backends,
+            "num_results_per_term": num_results_per_term,
+            "top_k_per_term": top_k_per_term,
+            "include_urls": include_urls,
+            "passages": passages,
+            "recency": recency,
+            "region": region,
+            "include_domains": include_domains,
+            "exclude_domains": exclude_domains,
+            "news": news,
+        }
+        return await self._as_guest(Research.parse(sent), ResearchResult)
 
     def warm_up(self) -> None:
         self.services.warm_up()
@@ -49,7 +161,7 @@ class Client:
     async def close(self, grace_s: float = 0) -> None:
         await self.services.close(grace_s)
 
-    async def run(self, arguments: Arguments, progress: Callable[[str], Awaitable[None]]) -> Reply:
+    async def run(self, arguments: Arguments, progress: Progress) -> Reply:
         """Raises `SearchError` if there is nothing to return."""
         if self._running >= self._settings.max_calls:
             raise SearchError(f"Busy with {self._running} calls. Try again in a few seconds.")
@@ -75,6 +187,41 @@ class Client:
             case _:
                 assert isinstance(arguments, Read)
                 return await self._read(arguments, call)
+
+    async def run_patiently(self, arguments: Arguments, progress: Progress) -> Reply:
+        """As `run`, for a caller that can wait for a model's download."""
+        models = self.services.cores.models
+        reply = await self.run(arguments, progress)
+        if models.downloading:
+            await progress("Downloading the ranking models, once")
+        if await models.downloads():
+            return await self.run(arguments, progress)  # The pages are still in memory.
+        return reply
+
+    async def _as_guest(self, arguments: Arguments, kind: type[Result]) -> Result:
+        if not self._loop or self._loop.closing.is_set():
+            raise RuntimeError("Call this inside `async with mcpsurfr.Client() as client:`.")
+        reply = await self._loop.run(self._run_quietly(arguments))
+        fields = reply.data | {"text": reply.text, "weak": reply.weak}
+        return msgspec.convert(fields, kind)
+
+    async def _run_quietly(self, arguments: Arguments) -> Reply:
+        async def unheard(_: str) -> None:
+            pass
+
+        call = asyncio.current_task()
+        assert call
+        self._guest_calls.add(call)
+        call.add_done_callback(self._guest_calls.discard)
+        with blas.one_thread():
+            return await self.run_patiently(arguments, unheard)
+
+    async def _leave(self) -> None:
+        """Calls that are still under way are cancelled."""
+        for call in self._guest_calls:
+            call.cancel()
+        await asyncio.gather(*self._guest_calls, return_exceptions=True)
+        await self.close()
 
     async def _search(self, asked: Search, call: Call) -> Reply:
         question = _question(asked.query, asked.filters, (asked.backend,))
@@ -125,7 +272,8 @@ class Client:
     async def _read(self, asked: Read, call: Call) -> Reply:
         if asked.query:
             self.services.cores.models.prepare(asked.query)
-        return Reply(await read.read(self.services, asked, call))
+        result = await read.read(self.services, asked, call)
+        return Reply(result.text, asdict(result), weak=result.weak)
 
     async def _json(
         self, write: Callable[..., dict[str, Any]], *parts: object, include_urls: bool

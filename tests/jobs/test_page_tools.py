@@ -61,6 +61,7 @@ async def test_each_tool_returns_its_keys_from_its_engine(client, web, proxy, to
     reply = await json_of(client, tool, **arguments)
     assert reply.keys() == keys and len(reply["content"]) == 3
     first = reply["content"][0]
+    assert first.pop("found_by", None) == ([QUESTION] if "research" in tool else None)
     assert first | {"text": ""} == {
         "type": "text",
         "text": "",

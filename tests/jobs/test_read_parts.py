@@ -98,7 +98,9 @@ def test_a_pdfs_outline_comes_from_its_bookmarks():
 
     def lines(url):
         ceiling = Ceiling(40_000, 1_000)
-        text = outline(page, url, Selection(blocks), Header(page, URL, (), ceiling), 0, ceiling)
+        text = outline(
+            page, url, Selection(blocks), Header(page, URL, (), ceiling), 0, ceiling
+        ).text
         return text.partition("\n\n")[2].splitlines()
 
     assert lines(URL) == ["- Use #page=1 (600)", "  - Lid #page=4 (597)", "- Care #page=601 (100)"]

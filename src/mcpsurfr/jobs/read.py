@@ -16,10 +16,12 @@ from mcpsurfr.rank.ranker import Ranker
 from mcpsurfr.rank.terms import Terms
 from mcpsurfr.read.reader import cited_as
 from mcpsurfr.read.scope import Scope
+from mcpsurfr.replies import ReadResult
 from mcpsurfr.reply import answer, gaps, notes, outline, part
 from mcpsurfr.reply.answer import Budget
 from mcpsurfr.reply.header import Ceiling, Header
-from mcpsurfr.results import Collected
+from mcpsurfr.reply.part import Part
+from mcpsurfr.results import Collected, Results
 
 # Pages of one manual look alike, so that the answer is less often first. Each reply pays for more.
 _FOLLOW_TOKENS = 1_500
@@ -34,7 +36,7 @@ _EMPTY = (
 _UNKNOWN_ANCHOR = "no such anchor, so this is the whole page (outline=true lists its anchors)"
 
 
-async def read(services: Services, asked: Read, call: Call) -> str:
+async def read(services: Services, asked: Read, call: Call) -> ReadResult:
     page = await _page(services, asked, call)
     selection = await asyncio.to_thread(fragments.select, page, asked.url)
     if selection.unknown:
@@ -46,10 +48,26 @@ async def read(services: Services, asked: Read, call: Call) -> str:
     ceiling = Ceiling(services.settings.max_chars, tokens)
     header = Header(page, asked.url, call.notes, ceiling)
     if asked.outline:
-        return await asyncio.to_thread(
+        shown = await asyncio.to_thread(
             outline.outline, page, asked.url, selection, header, asked.offset, ceiling
         )
-    return await asyncio.to_thread(part.part, page, selection, header, asked.offset, ceiling)
+    else:
+        shown = await asyncio.to_thread(part.part, page, selection, header, asked.offset, ceiling)
+    return _result(page, shown, Results(warnings=(*call.notes, *gaps.gaps_of(page))))
+
+
+def _result(page: Page, shown: Part, results: Results) -> ReadResult:
+    return ReadResult(
+        text=shown.text,
+        url=page.url,
+        title=page.title,
+        date=page.date,
+        next_offset=shown.next_offset,
+        next_page=page.next_page,
+        sources=results.citations,
+        warnings=results.warnings,
+        weak=results.weak,
+    )
 
 
 async def _page(services: Services, asked: Read, call: Call) -> Page:
@@ -72,7 +90,7 @@ async def _page(services: Services, asked: Read, call: Call) -> Page:
 
 async def _answer(
     services: Services, asked: Read, page: Page, selection: Selection, call: Call
-) -> str:
+) -> ReadResult:
     assert asked.query
     languages = Languages.of(asked.query, [block.text for block in page.blocks if block.main])
     terms = Terms.of(asked.query, english=languages.results_in_english)
@@ -99,7 +117,7 @@ async def _answer(
         raise SearchError(f"Could not search the page: {reason}. Read it without a query.")
     results = notes.results_of(found, ranking, _AFTER_A_WEAK_MATCH, warnings)
     results = await asyncio.to_thread(answer.with_citations, results, ranking, budget)
-    return answer.as_text(results, budget)
+    return _result(page, Part(answer.as_text(results, budget)), results)
 
 
 def _narrowed(page: Page, selection: Selection) -> Page:

@@ -2,12 +2,11 @@
 
 import asyncio
 import socket
-import threading
 from concurrent.futures import Future
 from dataclasses import dataclass
 from ipaddress import ip_address
 
-from mcpsurfr import urls
+from mcpsurfr import threads, urls
 from mcpsurfr.faults import Cause, Unreadable
 from mcpsurfr.net import guard
 from mcpsurfr.net.guard import Address
@@ -72,8 +71,7 @@ class Router:
                 return ()
             answer = self._under_way[host] = Future()
             answer.set_running_or_notify_cancel()  # One caller's cancellation spares the others.
-            # Not the loop's executor, where stuck look-ups would hold up other work, and exit.
-            threading.Thread(target=self._resolve, args=(host, answer), daemon=True).start()
+            threads.start("look-up", self._resolve, host, answer)
         return await asyncio.wrap_future(answer)
 
     def _resolve(self, host: str, answer: Future[tuple[Address, ...]]) -> None:

@@ -5,13 +5,16 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from huggingface_hub import constants
 
+from mcpsurfr import threads
 from mcpsurfr.faults import Cause, ModelError
 from mcpsurfr.rank import stamps
+from mcpsurfr.rank.downloader import run_apart
 from mcpsurfr.rank.scorers import Profile
 from mcpsurfr.rank.weights import Copy
 from mcpsurfr.settings import Settings
@@ -67,6 +70,9 @@ def obtain(
             if not may_download:
                 raise ModelError(Cause.MODEL_DAMAGED) if exists else _missing(folder, name)
             on_download()
+            if threads.is_guest():
+                run_apart(partial(obtain, model, settings))
+                return obtain(model, replace(settings, download=False), trust_stamps=trust_stamps)
             from mcpsurfr.rank import hub
 
             to = folder if settings.model_dir else None

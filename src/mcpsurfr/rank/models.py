@@ -1,11 +1,11 @@
 """The ranking models, and loading them in the background."""
 
 import asyncio
-import threading
 import time
 from concurrent.futures import Future
 from pathlib import Path
 
+from mcpsurfr import threads
 from mcpsurfr.faults import Cause, ModelError
 from mcpsurfr.rank.bert import CrossEncoder
 from mcpsurfr.rank.bridge import Translator
@@ -90,8 +90,7 @@ class _Loading:
         self.local: Future[None] = Future()
         for future in (self.stages, self.local):
             future.set_running_or_notify_cancel()
-        # A daemon, so that a download in progress does not hold up exit.
-        threading.Thread(target=self._load, args=(models, settings), daemon=True).start()
+        threads.start("models", self._load, models, settings)
 
     def _load(self, models: tuple[Model, ...], settings: Settings) -> None:
         try:
@@ -161,9 +160,12 @@ class Models:
         return any(each.downloads and not each.stages.done() for each in self._loading.values())
 
     async def downloads(self) -> bool:
-        """Waits until every download has ended, and says whether there were any."""
-        waits = [each.stages for each in self._loading.values() if each.downloads]
-        await asyncio.gather(*map(asyncio.wrap_future, waits), return_exceptions=True)
+        """Waits until every download has ended, and says whether any was new."""
+        waits = [each for each in self._loading.values() if each.downloads]
+        stages = (asyncio.wrap_future(each.stages) for each in waits)
+        await asyncio.gather(*stages, return_exceptions=True)
+        for each in waits:
+            each.downloads = False
         return bool(waits)
 
     async def stages(self, *, english: bool) -> tuple[Stage, ...]:

@@ -35,28 +35,33 @@ def of_search(query: str, results: Results) -> dict[str, Any]:
 
 def of_pages(results: Results, query: str, *, include_urls: bool, max_bytes: int) -> dict[str, Any]:
     queries = {page.url: query for page in results.pages}
-    return _page_reply(results, queries, None, include_urls, max_bytes)
+    return _page_reply(results, queries, {}, None, include_urls, max_bytes)
 
 
 def of_research(
     research: Research, backends: Sequence[str], *, include_urls: bool, max_bytes: int
 ) -> dict[str, Any]:
     """Terms that would crowd out the pages are cut, and numbered so that they stay distinct."""
-    counts = {}
+    counts, names = {}, {}
     for number, (term, results) in enumerate(research.by_term.items(), 1):
         short = clipped(term, int(_TERMS_SHARE * max_bytes / len(research.by_term)))
-        name = term if short == term else f"{short} ({number})"
-        counts[name] = dict.fromkeys(backends, 0) | dict(results.listing.counts)
+        names[term] = term if short == term else f"{short} ({number})"
+        counts[names[term]] = dict.fromkeys(backends, 0) | dict(results.listing.counts)
     summary = {"search_terms": list(counts), "backends": list(backends), "search_summary": counts}
     merged = research.merged
     merged = replace(merged, pages=(*merged.pages, *map(_as_page, merged.citations)))
     queries = {url: " ".join(terms) for url, terms in research.found_by.items()}
-    return _page_reply(merged, queries, summary, include_urls, max_bytes)
+    found_by = {
+        url: [name for term, name in names.items() if term in terms]
+        for url, terms in research.found_by.items()
+    }
+    return _page_reply(merged, queries, found_by, summary, include_urls, max_bytes)
 
 
 def _page_reply(
     results: Results,
     queries: Mapping[str, str],
+    found_by: Mapping[str, Sequence[str]],
     summary: Mapping[str, Any] | None,
     include_urls: bool,
     max_bytes: int,
@@ -64,7 +69,7 @@ def _page_reply(
     """`queries` has what found each page, by its URL: one that is cut keeps what answers that."""
     pages = results.pages
     for count in range(len(pages), -1, -1):
-        entries = [_entry(page, include_urls) for page in pages[:count]]
+        entries = [_entry(page, found_by.get(page.url, ()), include_urls) for page in pages[:count]]
         crowded = [Skipped(page.url, Fault(Cause.NO_ROOM)) for page in pages[count:]]
         skipped = [*results.skipped, *crowded]
         listed = _listed(skipped, _SKIPPED_SHARE * max_bytes)
@@ -89,13 +94,15 @@ def _page_reply(
     return reply
 
 
-def _entry(page: Page, include_urls: bool) -> dict[str, Any]:
+def _entry(page: Page, found_by: Sequence[str], include_urls: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"type": "text", "text": ""}
     if include_urls:
         entry["url"] = page.url
     entry["title"] = clipped(page.title, TITLE_BYTES)
     if page.date:
         entry["date"] = page.date
+    if found_by:
+        entry["found_by"] = found_by
     return entry | {"truncated": True}
 
 

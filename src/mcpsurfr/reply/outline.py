@@ -11,6 +11,7 @@ from mcpsurfr.fragments import Selection
 from mcpsurfr.page import Block, Bookmark, Page
 from mcpsurfr.reply.gaps import unread_pages
 from mcpsurfr.reply.header import Ceiling, Header
+from mcpsurfr.reply.part import Part
 from mcpsurfr.reply.tokens import count_tokens
 from mcpsurfr.text import clipped
 
@@ -30,14 +31,15 @@ class _Entry:
 
 def outline(
     page: Page, url: str, selection: Selection, header: Header, offset: int, ceiling: Ceiling
-) -> str:
+) -> Part:
     """`offset` counts lines, for a page whose first level alone is too long."""
     if page.page_count:
         entries, fields = _of_pdf(page, url)
     else:
         entries, fields = _of_sections(page, selection)
     if not entries:
-        return header.written(fields) + "No sections. Read it without outline, or pass a query."
+        advice = "No sections. Read it without outline, or pass a query."
+        return Part(header.written(fields) + advice)
 
     def written(lines: Sequence[str], **more: str) -> str:
         return header.written(fields | more) + "\n".join(lines)
@@ -49,7 +51,7 @@ def outline(
     if not offset:
         for level in reversed(levels):
             if ceiling.holds(text := written(_lines(entries, level), **_deeper(entries, level))):
-                return text
+                return Part(text)
 
     lines, deeper = _lines(entries, levels[0]), _deeper(entries, levels[0])
     if offset >= len(lines):
@@ -61,7 +63,8 @@ def outline(
 
     ends = range(offset + 1, len(lines) + 1)
     count = bisect_right(ends, False, key=lambda end: not ceiling.holds(up_to(end)))
-    return up_to(offset + max(count, 1))
+    end = offset + max(count, 1)
+    return Part(up_to(end), end if end < len(lines) else None)
 
 
 def _deeper(entries: Sequence[_Entry], level: int) -> dict[str, str]:

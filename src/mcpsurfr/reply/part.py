@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 
 from mcpsurfr.extract.markdown import markdown
@@ -22,7 +22,13 @@ _FINEST_BYTES = 16
 _TOP_BLOCKS = 3
 
 
-def part(page: Page, selection: Selection, header: Header, offset: int, ceiling: Ceiling) -> str:
+@dataclass(frozen=True, slots=True)
+class Part:
+    text: str
+    next_offset: int | None = None
+
+
+def part(page: Page, selection: Selection, header: Header, offset: int, ceiling: Ceiling) -> Part:
     """A part ends between blocks."""
     blocks = list(selection.blocks)
     if not selection.anchor:
@@ -33,15 +39,15 @@ def part(page: Page, selection: Selection, header: Header, offset: int, ceiling:
         block_bytes = min(block_bytes, _BYTES_PER_TOKEN * ceiling.tokens)
     while True:
         blocks = main_blocks(chosen, block_bytes)
-        text = _longest(page, blocks, selection.anchor, header, offset, ceiling)
-        if ceiling.holds(text) or block_bytes <= _FINEST_BYTES:
-            return text
+        longest = _longest(page, blocks, selection.anchor, header, offset, ceiling)
+        if ceiling.holds(longest.text) or block_bytes <= _FINEST_BYTES:
+            return longest
         block_bytes = max(block_bytes // 2, _FINEST_BYTES)
 
 
 def _longest(
     page: Page, blocks: Sequence[Block], anchor: str, header: Header, offset: int, ceiling: Ceiling
-) -> str:
+) -> Part:
     """With one block at least, even if that does not fit."""
     # Without white space, so that an offset holds however the blocks were divided.
     sizes = (sum(map(len, block.text.split())) for block in blocks)
@@ -71,12 +77,16 @@ def _longest(
             fields["next"] = f"read_url with #page={page.last_page + 1} and no offset"
         return header.written(fields) + markdown(blocks[first:end], links=True)
 
+    def up_to(end: int) -> Part:
+        return Part(written(end), starts[end] if starts[end] < total else None)
+
     ends = range(first + 1, max(bisect_right(starts, starts[first] + ceiling.bytes), first + 2))
-    if ceiling.holds(text := written(ends[-1])):
-        return text
+    longest = up_to(ends[-1])
+    if ceiling.holds(longest.text):
+        return longest
     end = first + max(1, bisect_right(ends, False, key=lambda end: not ceiling.holds(written(end))))
     # A heading belongs with what it heads.
-    return written(end - (end > first + 1 and blocks[end - 1].kind in ("heading", "term")))
+    return up_to(end - (end > first + 1 and blocks[end - 1].kind in ("heading", "term")))
 
 
 def _rest(block: Block, offset: int) -> Block:

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 
 from cachetools import TTLCache
 
+from mcpsurfr import threads
 from mcpsurfr.backends import Backend
 from mcpsurfr.faults import Cause, SourceError
 from mcpsurfr.net.http import Http
@@ -41,9 +42,7 @@ class Scraped:
             raise SourceError(Cause.TIMED_OUT)
         outcome: Future[list[Hit]] = Future()
         outcome.set_running_or_notify_cancel()  # The thread runs on if the caller is cancelled.
-        # A daemon, since an executor would wait for it at exit.
-        name = f"engine {self._backend.name}"
-        threading.Thread(target=self._run, args=(query, outcome), name=name, daemon=True).start()
+        threads.start(f"engine {self._backend.name}", self._run, query, outcome)
         return await asyncio.wrap_future(outcome)
 
     def _run(self, query: Query, outcome: Future[list[Hit]]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import primp
 
+from mcpsurfr import threads
 from mcpsurfr.faults import Cause, SourceError
 from mcpsurfr.settings import Settings
 
@@ -47,7 +48,8 @@ class Connection:
 
     def __init__(self, settings: Settings) -> None:
         try:
-            self.client = primp.Client(
+            # Unlike the blocking client's, its requests can be cancelled.
+            self.client = primp.AsyncClient(
                 impersonate=_BROWSER, impersonate_os=_SYSTEM, ca_cert_file=settings.ca_file
             )
         except primp.PrimpError:
@@ -66,23 +68,23 @@ class Connection:
 
     def request(self, method: Any, url: str, **fields: Any) -> EngineReply:
         try:
-            self.latest = self._send(method, url, fields)
+            self.latest = threads.block_on(self._send(method, url, fields))
         except primp.PrimpError as error:
             raise SourceError(_cause(error)) from None
         if self.latest.status_code != 200:
             raise NotOk
         return self.latest
 
-    def _send(self, method: Any, url: str, fields: dict[str, Any]) -> EngineReply:
+    async def _send(self, method: Any, url: str, fields: dict[str, Any]) -> EngineReply:
         if (proxy := self._settings.proxy_for(url)) != self._proxy:
             # Only assigning None stops primp from taking a proxy from the environment.
             self.client.proxy = self._proxy = proxy
         timeout = max(0.01, self._deadline - time.monotonic())
         body = bytearray()
-        with self.client.request(
+        async with await self.client.request(
             method, url, headers=self._headers, timeout=timeout, stream=True, **fields
         ) as response:
-            for chunk in response.iter_bytes():
+            async for chunk in response.aiter_bytes():
                 body += chunk
                 if len(body) > _LARGEST_BYTES:
                     raise SourceError(Cause.REPLY_TOO_LARGE)
