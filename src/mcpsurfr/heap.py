@@ -1,12 +1,10 @@
 """Gives the system back the memory that has been freed."""
 
 import ctypes
-import gc
 import sys
 
 
 def trim() -> None:
-    gc.collect()
-    # glibc keeps whatever lies below a block that is still in use. musl has no such function.
+    """glibc keeps whatever lies below a block that is still in use. musl has no such function."""
     if sys.platform == "linux" and (malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         malloc_trim(0)

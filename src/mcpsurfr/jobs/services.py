@@ -1,6 +1,7 @@
 """What lives as long as the process, and every job uses."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -58,6 +59,8 @@ class Services:
             yield
         finally:
             self._calls -= 1
+            if not self._calls:
+                heap.trim()
             self._restart_idle_timer()
 
     async def close(self, grace_s: float = 0) -> None:
@@ -86,6 +89,7 @@ class Services:
         self.workers.dismiss()
         self.cores.models.release()
         self._forget()
+        gc.collect()
         heap.trim()
 
     def _forget(self) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mcpsurfr.rank import weights
-from mcpsurfr.rank.vocabularies import Input, SentencePieces, Vocabulary, WordPieces
+from mcpsurfr.rank import vocabularies, weights
+from mcpsurfr.rank.vocabularies import Input
 from mcpsurfr.rank.weights import Floats
 
 # Tokens multiplied at once: enough to keep BLAS busy, few enough to stay in the cache.
@@ -45,7 +45,7 @@ class CrossEncoder:
         self._first_position = config["pad_token_id"] + 1 if roberta else 0
         self._pooler = "classifier.dense" if roberta else "pooler.dense"
         self._classifier = "classifier.out_proj" if roberta else "classifier"
-        self._vocabulary: Vocabulary = SentencePieces(folder) if roberta else WordPieces(folder)
+        self._vocabulary = vocabularies.load(folder, roberta=roberta)
         self._table = weights.WordTable(folder / "model.safetensors")
         self._weights = weights.load(folder / "model.safetensors", self._heads, copy)
 

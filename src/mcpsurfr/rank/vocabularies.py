@@ -1,7 +1,9 @@
 """Text to a model's token numbers. No text can spell a token that frames an input."""
 
+import hashlib
 from pathlib import Path
 from typing import NamedTuple, Protocol
+from weakref import WeakValueDictionary
 
 # Longer inputs keep more of an outsize passage, at a cost that grows faster than the length.
 MAX_TOKENS = 256
@@ -25,10 +27,10 @@ class Vocabulary(Protocol):
 class WordPieces:
     """BERT's."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, path: Path) -> None:
         from tokenizers import Tokenizer, Truncation  # Not resident until a model is needed.
 
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._tokenizer = Tokenizer.from_file(str(path)).compile()
         self._truncation = Truncation(MAX_TOKENS)
 
     def pair(self, question: str, text: str) -> Input:
@@ -56,12 +58,11 @@ class SentencePieces:
     _START, _END, _UNKNOWN = 0, 2, 3
     _OWN_TOKENS = ("<s>", "<pad>", "</s>", "<unk>")
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, path: Path) -> None:
         from sentencepiece import SentencePieceProcessor  # Not resident until it is needed.
 
         # As bytes, since on Windows it cannot open every path.
-        model = (folder / "sentencepiece.bpe.model").read_bytes()
-        self._pieces = SentencePieceProcessor(model_proto=model, num_threads=1)
+        self._pieces = SentencePieceProcessor(model_proto=path.read_bytes(), num_threads=1)
 
     def pair(self, question: str, text: str) -> Input:
         first, second = self.numbers(question), self.numbers(text)
@@ -79,3 +80,15 @@ class SentencePieces:
         if number < len(self._OWN_TOKENS):
             return self._OWN_TOKENS[number]
         return self._pieces.id_to_piece(number - 1)
+
+
+# By the digest of the file: the English models have the same one, which takes 6 MB.
+_IN_USE: WeakValueDictionary[bytes, Vocabulary] = WeakValueDictionary()
+
+
+def load(folder: Path, *, roberta: bool) -> Vocabulary:
+    path = folder / ("sentencepiece.bpe.model" if roberta else "tokenizer.json")
+    digest = hashlib.sha256(path.read_bytes()).digest()
+    vocabulary = _IN_USE.get(digest) or (SentencePieces(path) if roberta else WordPieces(path))
+    _IN_USE[digest] = vocabulary
+    return vocabulary

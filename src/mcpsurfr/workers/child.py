@@ -9,17 +9,20 @@ import signal
 import sys
 import threading
 from pkgutil import resolve_name
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
 from msgspec import msgpack
 
+from mcpsurfr import heap
 from mcpsurfr.faults import Cause, Unreadable
 from mcpsurfr.page import Redirected
 from mcpsurfr.workers import limits, wire
 
 # What nearly every call needs. Other readers are imported when a file needs them.
-_PRELOADED = ("mcpsurfr.extract.html.reader", "mcpsurfr.rank.passages")
+_PRELOADED = ("mcpsurfr.extract.html.reader", "mcpsurfr.rank.document")
+# With no request for this long, freed memory is given back. Sooner has more of it asked for again.
+_QUIET_S = 0.1
 
 
 def main() -> None:
@@ -35,7 +38,7 @@ def main() -> None:
     # On Windows, the process that the server started may be only a launcher.
     _send(sink, msgpack.encode(os.getpid()))
     while True:
-        _serve(requests.get(), sink)
+        _serve(_next(requests), sink)
         gc.collect()
 
 
@@ -67,6 +70,14 @@ def _read_requests(source: BinaryIO, requests: SimpleQueue[bytes]) -> None:
             requests.put(source.read(*wire.LENGTH.unpack(prefix)))
     finally:
         os._exit(0)
+
+
+def _next(requests: SimpleQueue[bytes]) -> bytes:
+    try:
+        return requests.get(timeout=_QUIET_S)
+    except Empty:
+        heap.trim()
+        return requests.get()
 
 
 def _serve(request: bytes, sink: BinaryIO) -> None:

@@ -29,9 +29,12 @@ MAX_WORKERS = 4
 # Large files may have only this many, so that ordinary pages always have some.
 MAX_LARGE_TASKS = 2
 LARGE_BYTES = 3_000_000
-# About what a worker takes to start. Past this a task is slow: it is worth starting another
+# About the CPU that a worker takes to start. Past this a task is slow: it is worth starting another
 # worker for those that wait, and worth ending this one if nobody wants its result.
 SLOW_S = 0.4
+# Time without a core counts for this share. More frees a blocked worker's queue sooner, and on a
+# busy machine starts workers that only compete for the cores.
+_WAITING_SHARE = 0.2
 # How often a running task is looked at: shorter stops it sooner after it passes a limit.
 _CHECK_S = 0.05
 # A request that this many workers die without receiving is itself the cause.
@@ -200,7 +203,7 @@ class Workers:
 
     async def _watch(self, worker: Worker, task: _Task, asking: asyncio.Task[bytes]) -> None:
         """Returns when the worker has answered, or when its task is slow and no longer wanted."""
-        started = time.monotonic()
+        started, cpu_before = time.monotonic(), worker.cpu_seconds()
         while True:
             await asyncio.wait([asking], timeout=_CHECK_S)
             if asking.done():
@@ -210,9 +213,10 @@ class Workers:
                 raise Unreadable(Cause.WORKER_OUT_OF_MEMORY)
             if seconds > limits.MAX_SECONDS:
                 raise Unreadable(Cause.WORKER_TIMED_OUT)
-            if seconds > SLOW_S and task.reply.done():
+            is_slow = max(worker.cpu_seconds() - cpu_before, _WAITING_SHARE * seconds) > SLOW_S
+            if is_slow and task.reply.done():
                 return
-            if seconds > SLOW_S and not task.slow:
+            if is_slow and not task.slow:
                 task.slow = True
                 self._dispatch()
 

@@ -88,6 +88,12 @@ class Worker:
             return self._usage.memory_info().rss if self._usage else 0
         return 0
 
+    def cpu_seconds(self) -> float:
+        """0 if the system will not say."""
+        with contextlib.suppress(psutil.Error, OSError):
+            return sum(self._usage.cpu_times()[:2]) if self._usage else 0
+        return 0
+
     async def end(self) -> None:
         with contextlib.suppress(ProcessLookupError):
             self._process.kill()
