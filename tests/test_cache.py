@@ -5,7 +5,7 @@ import pytest
 
 from mcpsurfr import cache
 from mcpsurfr.cache import Cache, size_of
-from mcpsurfr.page import Block, Page
+from mcpsurfr.page import Block, Link, Page
 from standin.proxy import Reply
 from tests.server.scene import (
     ANSWER,
@@ -70,6 +70,11 @@ async def test_an_old_search_is_made_afresh(connect, web, proxy, monkeypatch):
 async def test_a_page_is_charged_for_its_text_and_its_links():
     block = Block("prose", "語" * 1_000, linked="語" * 1_000 + "x" * 500)
     assert size_of([Page(URL, "", (block,) * 10)]) > 10 * 2 * 2_500
+
+
+async def test_a_page_is_charged_for_its_menus_and_its_anchors():
+    block, link = Block("heading", "", anchors=("a" * 1_000,)), Link(URL + "b" * 2_000, "c" * 4_000)
+    assert size_of([Page(URL, "", (block,), links=(link,))]) > 7_000
 
 
 @pytest.mark.parametrize(("seconds", "is_kept"), [(280, True), (301, False), (-3_600, False)])

@@ -14,7 +14,7 @@ import huggingface_hub
 import pytest
 
 from mcpsurfr.faults import ModelError
-from mcpsurfr.rank import models
+from mcpsurfr.rank import models, stamps
 from mcpsurfr.rank.model_files import Model, obtain
 from standin.hub import HOST, cut_short, garbled
 from standin.proxy import Reply
@@ -40,6 +40,7 @@ SMALL = Model("tests/small", "a" * 40, DIGESTS, models.TINYBERT.profile)
 def empty_cache(model_folders, hub, tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(stamps, "cache_folder", lambda: tmp_path / "ours")
     hub.publish(SMALL.repository, SMALL.revision, FILES)
 
 
@@ -106,6 +107,41 @@ def test_a_damaged_file_is_replaced_or_with_downloads_off_named(either, hub):
         obtain(SMALL, replace(either, download=False))
     assert contents(obtain(SMALL, either)) == FILES
     assert hub.downloads.count("tests/small/config.json") == 1
+
+
+def test_a_file_that_a_model_lacks_is_named_or_fetched_alone(either, hub):
+    (obtain(SMALL, either) / "config.json").resolve().unlink()
+    with pytest.raises(ModelError, match=r"lacks config\.json"):
+        obtain(SMALL, replace(either, download=False))
+    assert contents(obtain(SMALL, either)) == FILES
+    assert hub.downloads.count("tests/small/model.safetensors") == 1
+
+
+def test_a_verified_file_is_read_again_only_once_it_has_changed(either, monkeypatch):
+    path = obtain(SMALL, either, trust_stamps=True) / "model.safetensors"
+    offline = replace(either, download=False)
+    with monkeypatch.context() as patch:
+        patch.delattr(hashlib, "file_digest")
+        obtain(SMALL, offline, trust_stamps=True)
+    path.write_bytes(FILES[path.name][::-1])
+    os.utime(path, (time.time() + 60,) * 2)
+    with pytest.raises(ModelError, match="damaged"):
+        obtain(SMALL, offline, trust_stamps=True)
+
+
+def test_a_full_check_finds_damage_that_left_no_trace_and_then_so_does_a_start(either):
+    path = obtain(SMALL, either, trust_stamps=True) / "model.safetensors"
+    status = path.stat()
+    path.write_bytes(FILES[path.name][::-1])
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    for trust_stamps in (False, True):
+        with pytest.raises(ModelError, match="damaged"):
+            obtain(SMALL, replace(either, download=False), trust_stamps=trust_stamps)
+
+
+def test_files_are_verified_where_no_stamp_can_be_written(either):
+    stamps.cache_folder().touch()
+    assert contents(obtain(SMALL, either, trust_stamps=True)) == FILES
 
 
 @pytest.mark.parametrize("mishap", [cut_short, garbled])

@@ -22,6 +22,10 @@ def environment() -> dict[str, str]:
     return dict(os.environ)
 
 
+def modules() -> list[str]:
+    return list(sys.modules)
+
+
 def count(words: tuple[str, ...], data: bytes) -> list[Count]:
     print("A library's chatter.", flush=True)
     return [Count({word: words.count(word) for word in words}, data)]

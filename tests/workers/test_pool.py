@@ -245,3 +245,19 @@ async def test_a_worker_imports_nothing_from_the_working_directory(workers, monk
     (tmp_path / "pypdfium2.py").write_text("raise SystemExit(1)", encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     assert (await workers.parse(PDF)).blocks[0].page == 1
+
+
+async def test_a_task_that_gets_no_cpu_is_not_slow_as_soon(workers, marks, monkeypatch):
+    monkeypatch.setattr(pool, "USUAL_WORKERS", 1)
+    monkeypatch.setattr(pool, "SLOW_S", 0.2)
+    monkeypatch.setattr(pool, "_WAITING_SHARE", 0)
+    first = asyncio.create_task(workers.run(tasks.wait, str(marks)))
+    second = asyncio.create_task(workers.run(tasks.pid))
+    await until(lambda: running(marks))
+    await asyncio.sleep(1)
+    release(marks)
+    assert await first == await second
+
+
+async def test_a_worker_does_not_import_the_pool(workers):
+    assert not {"asyncio", "ssl"} & set(await workers.run(tasks.modules))

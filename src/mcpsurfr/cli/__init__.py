@@ -84,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     read.add_argument("--offset", metavar="N", help="where to go on, as the last part said")
 
     download = command("download", _download, "fetch the English ranking models (110 MB)")
-    download.add_argument("--all", action="store_true", help="and the multilingual one (490 MB)")
+    download.add_argument("--all", action="store_true", help="and the multilingual one (480 MB)")
 
     command("doctor", _doctor, "find out why searches fail, and what to do")
     return parser

@@ -1,6 +1,6 @@
 """Whether a question and its results are in English, which decides the models that rank them.
 
-Detectors guess wildly on a few words, and a wrong guess costs a 490 MB download. So this counts
+Detectors guess wildly on a few words, and a wrong guess costs a 480 MB download. So this counts
 what only English has against what English lacks, and takes English when there is neither.
 """
 

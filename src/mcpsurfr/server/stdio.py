@@ -15,8 +15,10 @@ async def serve(settings: Settings) -> None:
     """Returns when the client closes its end."""
     with redirect_stdout(sys.stderr):
         if sys.platform == "win32":
-            # There, loading numpy while another thread reads standard input can hang for good.
-            importlib.import_module("numpy")
+            # There, loading a library with a C runtime of its own while another thread reads
+            # standard input can hang for good.
+            for name in ("numpy", "sentencepiece"):
+                importlib.import_module(name)
         app = App(settings)
     async with stdio_server() as (reader, writer):
         # The transport has moved the descriptor, but not what Python has yet to flush to it.
