@@ -54,13 +54,13 @@ TARGET = Path(__file__).parents[1] / "src" / "mcpsurfr" / "extract" / "html" / "
 # A word in class names must occur on this many sites, so that the model learns no one site.
 MIN_SITES = 12
 # Blocks drawn from each page: more is slower, and adds little.
-ROWS_A_PAGE = 120
+ROWS_A_PAGE = 160
 # More trees score slightly better, and cost time on every page that is read.
 TREES = {"first": 300, "second": 400}
 NAMES = dict(zip(TREES, feature_names(), strict=True))
 INNER_FOLDS = 3
 # One article in this many is also learned in a long form. More would drown the other kinds of page.
-LENGTHEN_EVERY = 6
+LENGTHEN_EVERY = 10
 ADDED_PARAGRAPHS = (50, 600)
 
 
@@ -256,7 +256,7 @@ def fit_trees(pages: list[Example], tables: list[np.ndarray], stage: str) -> Tre
         iterations=count,
         depth=6,
         learning_rate=0.06,
-        l2_leaf_reg=100,
+        l2_leaf_reg=200,
         rsm=0.15,
         border_count=32,
         thread_count=1,

@@ -79,3 +79,12 @@ def test_a_long_transcript_with_no_headings_is_whole(texts, form):
     said = [f"{texts[n % 7][: 20 + n * 37 % 150].strip()} ({n})." for n in range(400)]
     text = main_text(site("".join(map(form.format, said))))
     assert [line for line in said if line not in text] == []
+
+
+def test_a_long_manual_keeps_the_entries_that_repeat_themselves():
+    entries = "".join(
+        f'<section id="related-{n}"><h3>moor{n}()</h3><p>{ENGLISH[n % 7]} ({n})</p>'
+        f"<ul><li>Returns a berth.<li>Raises at low water.</ul></section>"
+        for n in range(200)
+    )
+    assert main_text(site(entries)).count("Raises at low water.") == 200

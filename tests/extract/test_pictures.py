@@ -42,6 +42,21 @@ def test_an_icon_is_its_name(icon):
     assert converted(f"<p>Choose {icon} at the top.</p>") == "Choose Beta at the top."
 
 
+@pytest.mark.parametrize(
+    ("shapes", "mark"),
+    [
+        ('<path d="M4 12l5 5L20 6"/>', " ✓"),
+        ('<circle r="9"/><polyline points="19 7 10 16 6 12"/>', " ✓"),
+        ('<path d="M5 19L19 5M5 5l14 14"/>', " ✗"),
+        ('<line x1="5" y1="5" x2="19" y2="19"/><line x1="19" y1="5" x2="5" y2="19"/>', " ✗"),
+        ('<path d="m6 9 6 6 6-6"/>', ""),
+        ('<path d="M12 5v14M5 12h14"/>', ""),
+    ],
+)
+def test_an_icon_with_no_name_is_told_by_its_strokes(shapes, mark):
+    assert row(f"<svg>{shapes}</svg>", "3") == f"| Logs |{mark} | 3 |"
+
+
 def test_words_for_screen_readers_stand_for_a_cell_that_a_style_draws():
     assert row('<span class="sr-only">Included</span>', "3") == "| Logs | Included | 3 |"
 
@@ -70,6 +85,8 @@ def test_a_chart_is_its_description(alt):
         '<svg aria-hidden="true"><title>arrow</title></svg>',
         '<a href="/x"><svg></svg><span class="sr-only"></span></a>',
         '<i class="fa fa-anchor"></i>',
+        '<img hidden alt="A chart that no one is shown">',
+        '<span style="display: none"><img alt="A chart that no one is shown"></span>',
     ],
 )
 def test_decoration_is_nothing(decoration):

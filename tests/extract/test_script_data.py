@@ -44,6 +44,11 @@ def test_an_article_is_read_from_the_page_s_data(body):
     assert main_text(html) == f"# Tides\n\n{A}\n\n{B}"
 
 
+def test_what_the_page_shows_is_kept_once_beside_its_data():
+    html = next_data({"body": paragraphs(ENGLISH[1:])}) + paragraphs([A, f"{B[:60]}…"])
+    assert main_text(html) == "\n\n".join(ENGLISH)
+
+
 def test_markdown_in_data_keeps_its_structure():
     text = f"{A}\n\n## Steps\n\n1. Call\n2. Wait\n\n```\nmoor(\n  4)\n```"
     assert main_text(next_data({"markdown": text})) == text

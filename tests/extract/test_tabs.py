@@ -19,6 +19,7 @@ BOTH = "Gradle\n\n  ```\n  gradle build\n  ```\n\nMaven\n\n  ```\n  mvn package\
         f"<input type=radio><label>Gradle</label><div>{G}</div>"
         f"<input type=radio><label>Maven</label><div>{M}</div>",
         f"<div><label>Gradle</label><label>Maven</label></div><div><div>{G}</div><div>{M}</div></div>",
+        f"<button>Gradle</button>{G}<button>Maven</button><div hidden>{M}</div>",
         f"<select><option>Gradle<option>Maven</select><div>{G}</div><div hidden>{M}</div>",
         f'<ul role="tablist"><li role="tab">Gradle<li role="tab">Maven</ul>'
         f'<div><div role="tabpanel">{G}</div><div role="tabpanel" hidden>{M}</div></div>',
@@ -33,6 +34,14 @@ BOTH = "Gradle\n\n  ```\n  gradle build\n  ```\n\nMaven\n\n  ```\n  mvn package\
 def test_each_sample_stands_under_its_tab_s_label(html):
     assert converted(html) == BOTH
     assert BOTH in main_text(site(paragraphs(ENGLISH[:2]) + html + paragraphs(ENGLISH[2:])))
+
+
+def test_a_tab_need_not_hold_a_block_of_code():
+    html = (
+        '<ul><li>Gradle<li>Maven<li>By hand</ul><div class="way"><code>gradle</code></div>'
+        '<div class="way hidden"><code>mvn</code></div><div class="way hidden">Unzip it.</div>'
+    )
+    assert converted(html) == "Gradle\n: `gradle`\n\nMaven\n: `mvn`\n\nBy hand\n: Unzip it."
 
 
 def test_the_only_panel_that_was_sent_has_its_own_label():

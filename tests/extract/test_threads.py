@@ -46,6 +46,10 @@ def nested(form):
         "<ol>{replies}</ol></li>",
         '<div class="comment"><p>{text}</p><p>by <a href="/u/{who}">{who}</a></p></div>'
         '<div class="replies">{replies}</div>',
+        '<div class="comment"><div>{who} · 3 hours ago</div><div>{text}</div>{replies}</div>',
+        '<div class="comment"><b>{who}</b><p>{text}</p>{replies}</div>',
+        '<details class="comment"><summary><a href="/user/{who}">{who}</a></summary>'
+        "<p>{text}</p>{replies}</details>",
         '<x-comment author="{who}"><div><p>{text}</p></div>{replies}</x-comment>',
         '<div itemscope itemtype="https://schema.org/Comment"><div itemprop="author">'
         '<meta itemprop="name" content="{who}"></div><p itemprop="text">{text}</p>{replies}</div>',
@@ -73,6 +77,21 @@ def test_a_thread_may_be_nested_only_by_indentation(form):
         for who, depth, text in DEPTHS
     )
     assert speakers(site(html)) == NESTED
+
+
+def test_boxes_with_no_name_are_posts_if_they_nest():
+    html = nested('<li><span class="author">{who}</span><p>{text}</p><ul>{replies}</ul></li>')
+    assert speakers(site(html)) == NESTED | {A: "Post by ann", D: "Post by di"}
+
+
+def test_a_reply_may_link_to_its_parent():
+    link = '<a class="reply-to" href="#post-0">in reply to ann</a>'
+    html = "".join(
+        f'<div class="post" id="post-{n}"><a class="username">{who}</a>{link * (n == 2)}'
+        f"<p>{text}</p></div>"
+        for n, (who, _, text) in enumerate(DEPTHS[:3])
+    )
+    assert speakers(site(html)) == {A: "Post by ann", B: "Post by bo", C: "Reply by cy to ann"}
 
 
 def test_a_reply_may_name_its_parent():
@@ -161,6 +180,7 @@ def test_a_post_is_written_once_under_its_label_with_its_anchor():
     [
         '<article class="post"><h2><a href="/{n}">T</a></h2><a rel="author">ann</a>{}</article>',
         '<div class="post-card"><b class="author">ann</b><h3><a href="/{n}">T</a></h3>{}</div>',
+        '<div class="comment"><b>Note</b>{}</div>',
         '<div class="product"><span class="author">ann</span>{}</div>',
         '<div class="testimonial"><div class="message">{}<cite>ann</cite></div></div>',
         '<div itemscope itemtype="https://schema.org/Question"><h3>Why {n}?</h3>'

@@ -84,6 +84,13 @@ def test_an_unclosed_menu_does_not_take_the_page_with_it():
     assert ENGLISH[3] in main_text(f'<nav><a href="/">Home</a><main>{paragraphs(ENGLISH)}</main>')
 
 
+def test_a_hidden_box_is_not_the_article_of_a_page_that_shows_one():
+    hidden = (
+        f'<div class="content" hidden>{paragraphs(["SECRET " * 40] * 3)}</div><script></script>'
+    )
+    assert "SECRET" not in main_text(site(paragraphs(ENGLISH[:3]) + hidden))
+
+
 def test_a_site_s_clutter_is_removed():
     html = '<p>Tides<sup class="reference">[1]</sup> turn.</p>'
     assert main_text(html, clutter=".reference") == "Tides turn."
@@ -98,6 +105,7 @@ def test_a_site_s_clutter_is_removed():
         "height: 0; overflow: hidden",
         "max-height: 0px; overflow-y: hidden",
         "position: absolute; top: -999em",
+        "position: fixed; left: -600px",
         "margin-left: -10000px",
         "transform: scale(0)",
         "clip: rect(0, 0, 0, 0)",

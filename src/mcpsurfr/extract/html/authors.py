@@ -14,6 +14,7 @@ from mcpsurfr.text import one_line
 
 # Longer text is a byline or a biography, and not a name.
 MAX_NAME = 50
+MAX_BYLINE = 100
 # How far up a name is checked for being that of someone quoted, mentioned or thanked.
 MAX_CONTEXT = 4
 
@@ -24,7 +25,7 @@ _CANDIDATES = (
     "[href*=profile], [href*='/~'], [href*='/@'], [href*='/people/'])"
 )
 _CANDIDATE_CLASS = re.compile(
-    r"author|user|poster|nick|creator|comment(?:er|-name)| (?:fn|name|by)"
+    r"author|user|poster|nick|creator|comment(?:er|-name)| (?:fn|name|by|who)"
 )
 _NAME_CLASS = re.compile(
     r"(?:author|(?<!--)user|poster|creator|commenter|nick)(?:[-_]{0,2}(?:info[-_]{0,2})?"
@@ -32,7 +33,7 @@ _NAME_CLASS = re.compile(
     re.IGNORECASE,
 )
 _STATE_CLASS = re.compile(r"\b(?:by|is-|has-|comment-author-|no-)\S+")
-_LOOSE_CLASS = re.compile(r"(?:^|\s)(?:name|by|byline)(?:\s|$)")
+_LOOSE_CLASS = re.compile(r"(?:^|\s)(?:name|by|byline|who)(?:\s|$)")
 _PROFILE = re.compile(
     r"(?:^|/)(?:u|users?|members?|profiles?|people)/(?!log|sign|register)[^/?#]|/[~@][\w.-]+/?$|(?:^|/)user[?-]"
     r"|(?:member|memberlist|profile)\.php|action=profile"
@@ -43,12 +44,16 @@ _SOMEONE_ELSE = re.compile(
     re.IGNORECASE,
 )
 _AROUND_NAME = re.compile(
-    r"^(?:(?:posted|written|asked|answered|submitted) )?by:? |^[-–—] ?| (?:says|said|wrote|writes):?$|:$",
+    r"^(?:(?:posted|written|asked|answered|submitted) )?by:? |^[-–—] ?"
+    r"| (?:says|said|wrote|writes):?$|:$",
     re.IGNORECASE,
 )
 _LEADS_TO_NAME = re.compile(
     r"(?:(?<!edited )\b(?:by|from|von|par|por|de|di|door|от)|[-–—·|:：]|\d)$", re.IGNORECASE
 )
+_AFTER_NAME = re.compile(r" [·•|–—-] |, | on | \(")
+_LIKE_A_NAME = re.compile(r"[^\W\d][\w.'-]{0,30}(?: [\w.'-]{1,20}){0,2}")
+_WHEN = re.compile(r"\b(?:ago|wrote|says|said)\b|\d:\d\d|\d{4}-\d\d-\d\d")
 _NOT_A_NAME = re.compile(
     r"(?:view |send )?(?:profile|message|pm|follow|reply|report"
     r"|(?:topic |thread )?(?:author|starter)|op|member|user|post|posts?:.*|\W*)"
@@ -90,6 +95,30 @@ def name_of(author: Author, post: Element) -> str:
         if len(name) <= MAX_NAME and not _NOT_A_NAME.fullmatch(name):
             return name
     return ""
+
+
+def name_in_byline(post: Element, *, needs_date: bool) -> str:
+    """The name that a post opens with, where no markup says that it is one."""
+    texts = (node for node in post.descendants if isinstance(node, Text) and node.data.strip())
+    opening = list(islice(texts, 3))
+    holder = opening[0].parent if len(opening) > 1 else None
+    line = holder.closest("p, div, header, li, article") if isinstance(holder, Element) else None
+    if (
+        not isinstance(holder, Element)
+        or not line
+        or (line != post and longer_than(line, MAX_BYLINE))
+    ):
+        return ""
+    name = _AROUND_NAME.sub("", _AFTER_NAME.split(one_line(opening[0].data[:MAX_BYLINE]))[0])
+    if not _LIKE_A_NAME.fullmatch(name) or _NOT_A_NAME.fullmatch(name):
+        return ""
+    is_dated = any(
+        (len(text.data.strip()) < MAX_BYLINE and _WHEN.search(text.data))
+        or (isinstance(text.parent, Element) and text.parent.tag == "time")
+        for text in opening[:2]
+    )
+    stands_out = holder.tag in ("a", "b", "strong") and line.tag != "p"
+    return name if is_dated or (stands_out and not needs_date) else ""
 
 
 def _certainty(element: Element) -> Certainty | None:

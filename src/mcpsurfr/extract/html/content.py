@@ -25,7 +25,12 @@ MAX_SCORED = 10_000
 LEFT_OVER = 100
 # A picture this many blocks from the content belongs to it: 2 reaches past a caption.
 PICTURE_REACH = 2
+# Content of this size is a document. Lower keeps more of the offers and asides inside articles.
+LONG_DOCUMENT = 20_000
+# The shares of the content that a document's box must hold, and of that box that must be content.
+NEARLY_ALL, MOSTLY = 0.97, 0.75
 
+_INSERTS = ("comments", "related", "advert", "byline", "card", "carousel", "figure")
 _MARGINS = ("sidebar", "header", "footer", "form", "menu", "overlay")
 
 
@@ -60,6 +65,7 @@ def apply_rules(page: Layout, chance: Floats) -> list[Keep]:
     kept, left = page.in_boxes(np.array([page.size * main, page.size * ~main]))
     filled = (left < LEFT_OVER) & (kept > 5 * left) & (page.end - page.start > 1)
     main |= filled[page.nearest(filled)[0]] & words & ~margin
+    main |= _long_document(page, main) & words & ~margin
     main |= (kind == "code") & ((chance > SURELY_FURNITURE) | (main[back] & main[ahead]))
 
     # A table or a list is kept whole.
@@ -88,6 +94,27 @@ def apply_rules(page: Layout, chance: Floats) -> list[Keep]:
     return [
         choices[n] for n in np.select([main, menu], [Keep.MAIN, Keep.NO], Keep.DOUBTFUL).tolist()
     ]
+
+
+def _long_document(page: Layout, main: Mask) -> Mask:
+    """The blocks of the smallest box that holds the content, if that is long and has little else.
+
+    A manual repeats itself and has long lists and tables, which the model may take for furniture.
+    """
+    size, kept = page.in_boxes(np.array([page.size, page.size * main]))
+    box = np.flatnonzero(kept >= NEARLY_ALL * kept[0])[-1]
+    inside = np.zeros(page.count, np.bool_)
+    if (
+        kept[box] > LONG_DOCUMENT
+        and kept[box] > MOSTLY * size[box]
+        and page.walked.boxes[box].tag not in ("html", "body")
+    ):
+        inside[page.start[box] : page.end[box]] = True
+    # A role that it has only in places marks what was set into it.
+    for role in _INSERTS:
+        inside &= page.roles[role] <= page.roles[role][page.start[box] : page.end[box]].min()
+    inside &= np.array([draft.post is None for draft in page.walked.drafts])
+    return inside
 
 
 def _threshold(size: Floats, chance: Floats) -> float:

@@ -8,6 +8,7 @@ of one. A position is that of all the blocks of one style, and a distance is mea
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def block_features(page: Layout, name_weights: Floats) -> Features:
     features |= _neighbour_features(page, heading)
     features |= _position_features(page, title, heading, features["name_weight"])
     features |= _title_features(page, title, boxes, heading & (page.linked > 0.5))
-    return features | _style_features(page)
+    return features | _style_features(page) | _post_features(page)
 
 
 def _own_features(page: Layout) -> Features:
@@ -229,6 +230,19 @@ def _style_features(page: Layout) -> Features:
         "style.mean_size": size / blocks,
         "style.linked": page.in_style(page.size * page.linked) / size,
         "style.share_of_prose": page.in_style(page.prose) / (page.prose.sum() + 1),
+    }
+
+
+def _post_features(page: Layout) -> Features:
+    """A post's byline and signature stand at its ends, and are a small part of it."""
+    posts = [draft.post for draft in page.walked.drafts]
+    in_post = np.array([post is not None for post in posts])
+    opens = np.array([True, *(post is not before for before, post in pairwise(posts))])
+    number = opens.cumsum() - 1
+    return {
+        "post.share": in_post * page.size / np.bincount(number, page.size)[number],
+        "near.post_start": in_post * (1 + _distances(opens)[0]),
+        "near.post_end": in_post * (1 + _distances(np.roll(opens, -1))[1]),
     }
 
 

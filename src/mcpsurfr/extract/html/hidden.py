@@ -14,32 +14,37 @@ WRAPPER_BOXES = 50
 # Hidden text is weighed against the visible text only up to here. A page that shows more has its
 # own content, and lower misses an article under a long list of teasers.
 MAX_SHOWN_CHARS = 2_000
-# A page that shows less than this is waiting for whatever it hides, however that is named.
-BLANK_CHARS = 60
+# Less text than these is a label, or a byline and a standfirst, and not a page's content.
+LABEL_CHARS = 20
+BYLINE_CHARS = 200
 # How many hidden elements are looked for in a page's scripts, which are read again for each.
 MAX_SCRIPT_SEARCHES = 20
 
 _CLASSES = frozenset(("hidden", "hide", "d-none", "is-hidden"))
-_CANDIDATES = "[hidden], [style], .hidden, .hide, .d-none, .is-hidden"
+_MARKED = "[hidden], .hidden, .hide, .d-none, .is-hidden"
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table|contents)")
 _COLLAPSED = re.compile(
     r"(?<![a-z])tab(?!le|oo)|accordi|collaps|faq|spoiler|toggle|expand|disclosure|read-?more"
 )
 _ANIMATED = re.compile(r"anim|fade|reveal|appear|aos|motion|slide|scroll|wow|data-w-id|framer")
 _NAMED_AS_CONTENT = re.compile(r"article|content|entry|story|post|main|body", re.IGNORECASE)
+_NOTICE = re.compile(r"error|unsupported|warning|alert|modal|popup|no-?js|loading|cookie|offline")
 _NOT_PROSE = frozenset(("a", "nav", "header", "footer", "aside", "button", "h1"))
 
 
 def remove_hidden(document: Document, styled_away: list[Element], scripts: list[Element]) -> None:
     """`scripts` are the page's own, which have been taken out of it."""
     hidden = [element for element in styled_away if not _is_animated(element)]
-    for element in document.select(_CANDIDATES):
-        style = element.attr("style") or ""
-        style = styles.compact(style) if styles.MAY_HIDE.search(style) else ""
-        if _is_marked_hidden(element) or (style and _is_styled_away(element, style)):
-            hidden.append(element)
-        if style and styles.makes_text_unreadable(style):
-            _remove_inheriting_text(element)
+    hidden += filter(_is_marked_hidden, document.select(_MARKED))
+    by_style: dict[str, list[Element]] = {}
+    for element in document.select("[style]:not(img, :empty)"):
+        by_style.setdefault(element.attr("style") or "", []).append(element)
+    for declarations, elements in by_style.items():
+        if styles.may_hide(style := styles.compact(declarations)):
+            hidden += (element for element in elements if _is_styled_away(element, style))
+            if styles.makes_text_unreadable(style):
+                for element in elements:
+                    _remove_inheriting_text(element)
     if not hidden:
         return
     opened = {
@@ -50,9 +55,17 @@ def remove_hidden(document: Document, styled_away: list[Element], scripts: list[
     }
     hidden = [e for e in hidden if e.attr("id") not in opened and not _is_collapsed(e)]
     page = _Page(document, hidden, scripts)
-    for element in reversed(hidden):
-        if not page.waits_to_show(element):
-            element.extract()
+    # All are judged before any goes, so that their order decides nothing.
+    for element in [element for element in hidden if not page.waits_to_show(element)]:
+        element.extract()
+
+
+def is_hidden(element: Element) -> bool:
+    """By its own attributes."""
+    style = styles.compact(element.attr("style") or "")
+    return _is_marked_hidden(element) or (
+        styles.may_hide(style) and _is_styled_away(element, style)
+    )
 
 
 class _Page:
@@ -60,8 +73,7 @@ class _Page:
 
     def __init__(self, document: Document, hidden: list[Element], scripts: list[Element]) -> None:
         self.document, self.hidden, self.scripts = document, hidden, scripts
-        self.mains = len(document.select("main"))
-        self.most_boxes = max(WRAPPER_BOXES, 0.6 * len(document.select("div, p, li")))
+        self.mains = len(list(document.iter_elements("main")))
         self.searches_left = MAX_SCRIPT_SEARCHES
 
     def waits_to_show(self, element: Element) -> bool:
@@ -70,16 +82,23 @@ class _Page:
         if self.mains == 1 and (element.tag == "main" or element.select_one("main")):
             return True
         boxes = len(element.select("div, p, li"))
-        if boxes > self.most_boxes or (boxes > WRAPPER_BOXES and element.select_one("h1")):
+        if boxes > WRAPPER_BOXES and (boxes > 0.6 * self.boxes or element.select_one("h1")):
             return True
-        if not self.scripts or not longer_than(element, BLANK_CHARS):
+        if not self.scripts or not longer_than(element, LABEL_CHARS) or _is_notice(element):
             return False
-        if self.shown_chars < MAX_SHOWN_CHARS and _prose_chars(element, set()) > self.shown_chars:
-            is_blank = self.shown_chars < BLANK_CHARS
-            if is_blank or _is_named_as_content(element) or self.is_named_by_script(element):
+        shown = self.shown_chars
+        if shown < MAX_SHOWN_CHARS and (own := _prose_chars(element, set())) > shown:
+            is_most = shown < BYLINE_CHARS or own > 3 * shown
+            if (is_most and _is_named_as_content(element)) or self.is_named_by_script(element):
+                return True
+            if shown < LABEL_CHARS and element.select_one("p"):
                 return True
         goes_on = element.select_one("p + p") and element.closest("article")
         return bool(goes_on) and self.is_named_by_script(element)
+
+    @cached_property
+    def boxes(self) -> int:
+        return len(self.document.select("div, p, li"))
 
     @cached_property
     def shown_chars(self) -> int:
@@ -103,6 +122,11 @@ def _prose_chars(root: Element, left_out: set[Element]) -> int:
             elif isinstance(node, Element) and node.tag not in _NOT_PROSE and node not in left_out:
                 stack.append(node)
     return chars
+
+
+def _is_notice(element: Element) -> bool:
+    """A script shows these only when something is amiss."""
+    return bool(_NOTICE.search(f"{element.attr('class')} {element.attr('id')}".lower()))
 
 
 def _is_named_as_content(element: Element) -> bool:

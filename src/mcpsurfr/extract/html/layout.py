@@ -96,8 +96,10 @@ class Layout:
             key = box.tag, attr("class"), attr("id"), attr("role") or attr("itemprop")
             if (number := names.get(key)) is None:
                 number = names[key] = len(self.words)
-                # The body's classes describe the page, and a heading's id repeats its words.
-                own = () if box.tag == "body" else key[1:2] if box.tag[-1].isdigit() else key[1:]
+                # The body's classes describe the page, and the id of a heading, or of a
+                # document's plain section, repeats the heading's words.
+                is_titled = box.tag[-1].isdigit() or (key[1] or box.tag) == "section"
+                own = () if box.tag == "body" else key[1:2] if is_titled else key[1:]
                 said = " ".join(filter(None, own))[:200]
                 self.words.append({f"<{box.tag}>", *map(str.lower, _WORD.findall(said))})
                 if key[3] == "articleBody":

@@ -1,7 +1,7 @@
 """The next page of an article or a thread, as opposed to a site's next article."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -18,9 +18,12 @@ MAX_LABEL = 24
 MAX_CANDIDATES = 60
 # How far above its links a pager's box may be.
 MAX_DEPTH = 3
-# The part of an address that has this many hyphens is an article's title, and not a section's name.
-TITLE_HYPHENS = 2
 
+# An article's title or its number, as opposed to a section's name.
+_WORK = re.compile(r"(?:-[^-/]+-[^-/]+|\d{3})$")
+_NEXT_PAGE = re.compile(
+    r"next page|nächste seite|page suivante|página siguiente|次のページ|下一[页頁]"
+)
 _SERIES = re.compile(r"(?:part|chapter|lesson|step|day|episode)$", re.IGNORECASE)
 _PAGE = r"(?:pag(?:e|ed|ina|ine)?|pg|seite|strona|sayfa)(?:[-_]?(?:no|num|number))?"
 _PAGE_KEY = re.compile(rf"{_PAGE}|pn", re.IGNORECASE)
@@ -49,7 +52,8 @@ class _Address(NamedTuple):
     """An address, taken apart into the work that it names and a page of that."""
 
     host: str
-    path: str
+    whole_path: str
+    path: str  # Without the number of the page.
     query: frozenset[tuple[str, str]]
     number: int | None
     is_called_page: bool
@@ -63,7 +67,7 @@ def next_page(document: Document, anchors: list[Anchor], url: str, base: str) ->
         if _is_stated(link)
     ]
     candidates = (anchor for anchor in anchors if _may_turn_page(anchor))
-    for anchor in islice((*stated, *candidates), MAX_CANDIDATES):
+    for anchor in islice(chain(stated, candidates), MAX_CANDIDATES):
         target = web_address(base, anchor.reference).partition("#")[0]
         if not target or len(target) > MAX_URL or target == url.partition("#")[0]:
             continue
@@ -82,7 +86,9 @@ def _is_stated(link: Element) -> bool:
 def _may_turn_page(anchor: Anchor) -> bool:
     text, reference = anchor.text, anchor.reference
     if not _NUMBER_OR_QUERY.search(reference):
-        return text.isdecimal()
+        return len(text) <= MAX_LABEL and (
+            text.isdecimal() or bool(_NEXT_PAGE.search(text.lower()))
+        )
     if len(text) > MAX_LABEL:
         return "pag" in reference or _is_stated(anchor.element)
     if _NUMBER.fullmatch(text) or _NEXT.search(text.lower()) or _is_stated(anchor.element):
@@ -93,7 +99,7 @@ def _may_turn_page(anchor: Anchor) -> bool:
 def _address(url: str) -> _Address:
     parts = urlsplit(url)
     path, number, is_called_page = _ENDING.sub("", parts.path), None, False
-    query = []
+    whole_path, query = path, []
     for key, value in parse_qsl(parts.query):
         if _PAGE_KEY.fullmatch(key) and value.isdecimal() and len(value) < 6:
             number, is_called_page = int(value), True
@@ -102,38 +108,61 @@ def _address(url: str) -> _Address:
     if number is None and (found := _NUMBER_IN_PATH.search(path)):
         path, number, is_called_page = path[: found.start()], int(found[2]), bool(found[1])
     return _Address(
-        parts.netloc.removeprefix("www."), path, frozenset(query), number, is_called_page
+        parts.netloc.removeprefix("www."),
+        whole_path,
+        path,
+        frozenset(query),
+        number,
+        is_called_page,
     )
 
 
 def _follows(here: _Address, there: _Address, anchor: Anchor) -> bool:
-    """Whether the addresses alone show it to be the next page of the same work."""
-    is_next = _is_stated(anchor.element) or bool(_NEXT.search(anchor.text.lower()))
-    if there.path != here.path:
-        return False
-    if added := there.query - here.query:
-        is_offset = all(key in _OFFSET_KEYS for key, _ in added) or added == {("p", "2")}
-        return is_next and is_offset
-    if there.is_called_page:
+    """Whether the addresses and the link's own words show it to be the same work's next page."""
+    is_label = len(anchor.text) <= MAX_LABEL
+    is_next = _is_stated(anchor.element) or (is_label and bool(_NEXT.search(anchor.text.lower())))
+    if there.path == here.path and there.query != here.query:
+        return is_next and _query_advances(dict(here.query), dict(there.query))
+    if there.path == here.path and there.is_called_page:
         # Some sites count pages from nought.
         from_nought = here.number is None and there.number == 1 and _is_stated(anchor.element)
         return from_nought or there.number == (1 if here.number is None else here.number) + 1
-    if len(anchor.text) > MAX_LABEL or not (is_next or anchor.text == "2"):
+    if not is_label:
         return False
-    # Chapter 4 follows chapter 3, and item 124 item 123. A page's number follows a whole title.
-    if here.number is None:
-        return there.number == 2
-    has_title = here.path.rpartition("/")[2].count("-") >= TITLE_HYPHENS
-    return (
-        is_next and has_title and there.number == here.number + 1 and not _SERIES.search(here.path)
+    if there.path == here.whole_path and there.number == 2:
+        return is_next or anchor.text == "2"
+    if there.path == here.path and here.number and there.number == here.number + 1:
+        # Chapter 4 follows chapter 3, and item 124 item 123. A page's number follows a whole name.
+        return is_next and bool(_WORK.search(here.path)) and not _SERIES.search(here.path)
+    # The page may have been reached by another address than the one that its pager counts from.
+    if here.number is None and there.number == 2:
+        return is_next and (there.is_called_page or there.whole_path.endswith("/2"))
+    rest = there.whole_path.removeprefix(here.whole_path)
+    return rest.startswith(("-", "_", ",")) and bool(_NEXT_PAGE.search(anchor.text.lower()))
+
+
+def _query_advances(here: dict[str, str], there: dict[str, str]) -> bool:
+    changed = {key: value for key, value in there.items() if here.get(key) != value}
+    if all(key in _OFFSET_KEYS for key in changed):
+        return bool(changed)
+    # A number that was there before may be an article's own, unless another key names that.
+    return len(changed) == 1 and all(
+        value == "2" and key.isalpha()  # A widget's own pager has its id in its key.
+        if key not in here
+        else len(here) > 1 and len(value) < 3 and key != "id" and here[key] == _before(value)
+        for key, value in changed.items()
     )
+
+
+def _before(number: str) -> str:
+    return str(int(number) - 1) if number.isdecimal() else ""
 
 
 def _is_next_number(anchor: Anchor, here: _Address, there: _Address) -> bool:
     """Whether it follows the current page's number in a row of numbers."""
     if not (label := _NUMBER.fullmatch(anchor.text)):
         return False
-    current = str(int(label[1]) - 1)
+    current = _before(label[1])
     if current != "1" and here.number is None and not here.query:
         return False  # The pager of something else, since this address has no room for a page.
     for box in islice(anchor.element.ancestors, MAX_DEPTH):

@@ -1,13 +1,14 @@
 """Icons and images, as the words that they stand for. Decoration stands for none."""
 
 import re
-from functools import lru_cache
 from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
 from mcpsurfr.extract.html import tags
 from mcpsurfr.extract.html.classes import Classes
+from mcpsurfr.extract.html.hidden import is_hidden
+from mcpsurfr.extract.html.marks import MAX_NAMING_CHARS, drawn_mark, named_mark
 from mcpsurfr.extract.html.measure import elements_in, longer_than, neighbours
 from mcpsurfr.text import one_line
 
@@ -18,9 +19,6 @@ FOR_SCREEN_READERS = re.compile(
 LIGATURES = re.compile(r" material-(?:icons|symbols)[\w-]* ")
 # A longer name describes a picture, and is marked as that.
 MAX_NAME = 40
-# A description with no figures and no word such as "chart" must be this long. Lower keeps more
-# photographs, whose descriptions seldom say what the text does not.
-LONG_DESCRIPTION = 150
 MAX_DESCRIPTION = 1_000
 MAX_ICON_PIXELS = 32
 # How many elements may be wrapped around an icon alone.
@@ -28,15 +26,12 @@ MAX_WRAPPERS = 4
 
 _Sides = tuple[Node | None, Node | None]
 
-_PICTURES = "img, svg, i:empty, span:empty, em:empty, [role=img]"
+_PICTURES = (
+    "img, svg, [role=img], ion-icon, iconify-icon, i:empty, span:empty, em:empty, td > div:empty"
+)
 _GALLERIES = "li, [class*=gallery i], [class*=carousel i], [class*=slide i], [class*=product i]"
+_MARKED_CELL = re.compile(r" (?:yes|no|tick|check|cross) ")
 _CELLS = "td, th, [role=cell], [role=gridcell]"
-_NAMING = ("class", "data-icon", "data-lucide", "data-feather", "data-testid", "name", "icon")
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_YES = frozenset(("check", "checkmark", "tick", "done", "yes", "ok", "checkcircle"))
-_NO = frozenset(("cross", "xmark", "times", "close", "x", "no", "cancel", "clear", "remove", "ban"))
-# Classes for layout, in which "x" and "no" mean other things.
-_UTILITY = re.compile(r"\S*(?:translate|overflow|space|gap|scale|inset|border)-x\S*|\bno-\w+")
 _SAYS_NOTHING = re.compile(
     r"(?:an? )?(?:image|img|photo|picture|icon|logo|spacer|bullet|divider|separator|decorat\w+"
     r"|banner|avatar|thumbnail|placeholder|alt(?: text)?|null|undefined|untitled|\W*+)[\s\d]*"
@@ -50,39 +45,55 @@ _FIGURE = re.compile(
 )
 _NUMBER = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)\d[\d.,]*+", re.ASCII)
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif)\b", re.IGNORECASE)
-_MEASURE = re.compile(r"\d ?(?:%|°|percent)|[$€£¥]\d")
+_MEASURE = re.compile(r"\d ?(?:%|°|percent)|[$€£¥]\d|\d (?:[kMGTcm]?[mgWB]|[mb]illion)\b")
+_TREND = re.compile(
+    r"\b(?:peak(?:s|ed|ing) (?:at|in)|(?:ros|ris|f[ae]ll|climb|dropp?|gr[oe]w|(?:in|de)creas)\w* "
+    r"(?:from|to|by|steadily|sharply)|doubled|tripled|halved)\b"
+)
 
 
 def write_pictures(document: Document, classes: Classes, styled_away: list[Element]) -> None:
     """Also removes the words that no one sees: those for screen readers, and icon fonts' own."""
     for_readers, ligatures = classes.matching(FOR_SCREEN_READERS), classes.matching(LIGATURES)
     unseen = {*styled_away, *for_readers}
+    spoken_names = _spoken_names([*styled_away, *for_readers])
     described: set[str] = set()
     for picture in (*document.select(_PICTURES), *ligatures):
-        if picture in unseen or not picture.parent or not _may_speak(picture):
+        if picture in unseen or not _may_speak(picture) or not picture.parent:
             continue
-        spoken = _spoken_name(picture, unseen)
+        spoken = spoken_names.get(picture)
         name = one_line(spoken.text) if spoken else _name(picture)
         mark = _mark(picture)
-        if not (name or mark):
+        if not (name or mark) or is_hidden(picture):
             continue
         holder = _outermost(picture, spoken)
         if text := _as_icon(picture, holder, _beside(holder, spoken), name, mark):
             if spoken:
                 spoken.extract()
-            (picture if holder.tag == "a" or holder.select_one("a") else holder).replace_with(
-                Text(text)
-            )
-        elif name not in described and _describes(picture, name):
+            _write_in_line(picture, holder, text)
+        elif name not in described and _describes(picture, name) and not _has_caption(holder, name):
             described.add(name)
             description = Element(tags.PICTURE)
             description.text = f"[image: {name[:MAX_DESCRIPTION]}]"
-            holder.insert_after(description)
-    for spoken in unseen:
+            picture.insert_after(description)
+    for cell in classes.matching(_MARKED_CELL):
+        if cell.tag == "td" and not len(cell):
+            cell.text = named_mark(cell)
+    for spoken in (*styled_away, *for_readers):
         if _is_all_of_a_cell(spoken):
             spoken.replace_with(Text(spoken.text))
     for element in (*for_readers, *ligatures):
         element.extract()
+
+
+def _write_in_line(picture: Element, holder: Element, text: str) -> None:
+    """Its wrappers stay, since one of them may be a link, or hide it."""
+    wrapper = picture
+    while wrapper != holder and isinstance(wrapper.parent, Element):
+        wrapper = wrapper.parent
+        if wrapper.tag in ("div", "button"):
+            wrapper.tag = "span"
+    picture.replace_with(Text(text))
 
 
 def _may_speak(picture: Element) -> bool:
@@ -92,9 +103,9 @@ def _may_speak(picture: Element) -> bool:
         return True
     if picture.tag == "img" and len(picture.attr("alt") or "") > MAX_NAME / 2:
         return True
-    return (
-        isinstance(control.previous_sibling, Text) and bool(control.previous_sibling.data.strip())
-    ) or bool(control.closest(_CELLS))
+    before = control.previous_sibling
+    follows_words = isinstance(before, Text) and not before.data.isspace()
+    return follows_words or bool(control.closest(_CELLS))
 
 
 def _name(picture: Element) -> str:
@@ -117,34 +128,24 @@ def _name(picture: Element) -> str:
     return "" if _SAYS_NOTHING.fullmatch(name) and name not in "✓✔✅✗✘❌" else name
 
 
-def _spoken_name(picture: Element, unseen: set[Element]) -> Element | None:
-    """The text for screen readers that stands beside an icon."""
-    for node in reversed(neighbours(picture)) if unseen else ():
-        if isinstance(node, Element) and node in unseen and not longer_than(node, MAX_NAME):
-            return node
-    return None
+def _spoken_names(unseen: list[Element]) -> dict[Node, Element]:
+    """For whatever stands beside a few unseen words, those words. The words after it come first."""
+    names: dict[Node, Element] = {}
+    for words in unseen:
+        if not longer_than(words, MAX_NAME):
+            before, after = neighbours(words)
+            if before is not None:
+                names[before] = words
+            if after is not None:
+                names.setdefault(after, words)
+    return names
 
 
 def _mark(picture: Element) -> str:
-    """A tick or a cross, if the icon's file or class is called that."""
-    if picture.tag == "img":
-        names = (picture.attr("src") or "").rpartition("/")[2].partition(".")[0]
-        if len(names) > MAX_NAME / 2:
-            return ""
-    else:
-        names = " ".join(filter(None, map(picture.attr, _NAMING)))
-        if picture.tag != "svg":
-            names += "" if longer_than(picture, MAX_NAME) else f" {picture.text}"
-        elif use := picture.select_one("use"):
-            names += " " + (use.attr("href") or use.attr("xlink:href") or "").rpartition("#")[2]
-    return _mark_called(names)
-
-
-@lru_cache(maxsize=1_024)
-def _mark_called(names: str) -> str:
-    words = {word.lower() for word in _WORD.findall(_UTILITY.sub("", re.sub(r"\dx", "", names)))}
-    yes, no = not _YES.isdisjoint(words), not _NO.isdisjoint(words)
-    return "" if yes == no else "✓" if yes else "✗"
+    mark = named_mark(picture)
+    if not mark and picture.tag == "svg" and picture.closest(_CELLS):
+        return drawn_mark(picture)
+    return mark
 
 
 def _outermost(picture: Element, spoken: Element | None) -> Element:
@@ -184,13 +185,17 @@ def _as_icon(picture: Element, holder: Element, sides: _Sides, name: str, mark: 
         return f" {name or mark} "
     before, after = sides
     words_before, words_after = _start(before, -MAX_NAME), _start(after, MAX_NAME)
-    if name.lower() in f"{words_before} {words_after}".lower() or (
-        picture.attr("aria-hidden") == "true" and picture.tag == "svg" and name == _name(picture)
-    ):
-        name = ""  # It repeats the words beside it, or is declared to be decoration.
+    is_titled = picture.tag == "svg" and name == _name(picture) and not picture.attr("aria-label")
+    repeats = words_before.lower().endswith(name.lower()) or words_after.lower().startswith(
+        name.lower()
+    )
+    if repeats or (is_titled and picture.attr("aria-hidden") == "true"):
+        name = ""
     in_sentence = isinstance(before, Text) and isinstance(after, Text)
-    is_value = words_before.endswith((":", "：")) and not (words_after or is_control)
-    if holder.tag != "div" and (in_sentence or is_value):
+    # An icon that touches the end of a label, such as an arrow, adorns it.
+    is_set_off = isinstance(before, Text) and before.data.endswith((" ", ":", "："))
+    ends_sentence = is_set_off and after is None and not (is_control or is_titled)
+    if holder.tag != "div" and (in_sentence or (ends_sentence and "icon" not in name.lower())):
         return name or mark
     if picture.attr("role") == "img" and not is_control and _NUMBER.search(name):
         return f" {name} "  # A rating, or a gauge.
@@ -212,7 +217,7 @@ def _start(node: Node | None, chars: int) -> str:
 
 def _is_small(image: Element) -> bool:
     width = image.attr("width") or ""
-    is_icon = "icon" in f"{image.attr('class')} {image.attr('src')}"[:200]
+    is_icon = "icon" in f"{image.attr('class')} {image.attr('src')}"[:MAX_NAMING_CHARS]
     return is_icon or (width.isdecimal() and len(width) < 3 and int(width) <= MAX_ICON_PIXELS)
 
 
@@ -235,21 +240,25 @@ def _is_drawn(node: Node) -> bool:
 
 def _describes(picture: Element, name: str) -> bool:
     """Whether it tells what a picture shows to someone who wants its facts."""
-    figures = len(_NUMBER.findall(name)) > 1 or _MEASURE.search(name)
-    is_figure = _FIGURE.search(name) and len(name.encode()) > MAX_NAME / 2
-    has_facts = (figures and len(name.encode()) > MAX_NAME) or len(name) > LONG_DESCRIPTION
-    # A shop's gallery has long names with numbers in them too.
-    in_text = has_facts and picture.closest("article, main") and not picture.closest(_GALLERIES)
-    if not (is_figure or in_text or (has_facts and picture.closest("figure, p"))):
+    if len(name.encode()) <= MAX_NAME / 2:
         return False
+    file_name = (picture.attr("src") or "")[-MAX_NAMING_CHARS:].rpartition("/")[2]
+    if not (_FIGURE.search(name) or _FIGURE.search(file_name)):
+        # A shop's gallery has names with numbers in them too.
+        has_facts = _MEASURE.search(name) or _TREND.search(name) or len(_NUMBER.findall(name)) > 2
+        if not has_facts or picture.closest(_GALLERIES):
+            return False
     if picture.closest("button, summary, h1, h2, h3, h4, pre"):
         return False
     link = picture.closest("a[href]")
-    if link and not _IMAGE_FILE.search(link.attr("href") or ""):
-        return False  # Another page's thumbnail.
-    figure = picture.closest("figure")
-    caption = figure.select_one(":scope > figcaption") if figure else None
-    return not caption or name[:MAX_NAME] not in one_line(caption.text)
+    # Any other link makes it another page's thumbnail.
+    return not link or bool(_IMAGE_FILE.search(link.attr("href") or ""))
+
+
+def _has_caption(holder: Element, name: str) -> bool:
+    """Whether the words beside it say the same."""
+    opening = name[:MAX_NAME]
+    return any(opening in one_line(_start(node, MAX_DESCRIPTION)) for node in neighbours(holder))
 
 
 def _is_all_of_a_cell(spoken: Element) -> bool:

@@ -8,10 +8,10 @@ from itertools import islice
 
 from turbohtml import Document, Element
 
-from mcpsurfr.extract.html.authors import Author, Certainty, authors, name_of
+from mcpsurfr.extract.html.authors import Author, Certainty, authors, name_in_byline, name_of
 from mcpsurfr.extract.html.classes import Classes
 from mcpsurfr.extract.html.drafts import Post, Role
-from mcpsurfr.extract.html.measure import longer_than
+from mcpsurfr.extract.html.measure import longer_than, neighbours
 from mcpsurfr.extract.html.replies import parents
 
 # How far above an author's name its post may be. More costs time on pages with no posts.
@@ -47,6 +47,7 @@ _ID = re.compile(rf"(?:[a-z]{{1,8}}-)?({_KINDS}|p(?=\d{{3}}))[-_]?\d+")
 _ACCEPTED = re.compile(
     r"(?<!not-)(?<!un)accepted(?!-answer-indicator)|best-?answer|(?:is|-)-solution"
 )
+_PLAIN_CLASS = re.compile(r" (?:comment|reply|post)(?:[-_]?item)? ")
 _TITLES = "h1, h2, h3, h4, [class*=title] > a, a[class*=title], a > * > [class*=title]"
 _BOXES = frozenset(
     ("div", "article", "li", "section", "tr", "table", "td", "details", "dl", "main")
@@ -58,6 +59,7 @@ class _Kind:
     role: Role
     look: str  # What the posts of one thread have in common.
     is_stated: bool  # By microdata.
+    is_guess: bool = False  # Nothing calls it a post, so it is one only if such boxes nest.
 
 
 @dataclass(slots=True)
@@ -70,13 +72,16 @@ class _Found:
 
 def find_posts(document: Document, classes: Classes) -> dict[Element, Post]:
     """Also turns lists of posts into plain boxes, since a thread is not read as a list."""
-    found = _in_threads(_with_authors(document, classes))
+    found = _in_threads(_with_authors(document, classes)) or _in_threads(_with_bylines(classes))
     if not found:
         return {}
     posts = _related(_without_parts(_with_anonymous(document, found)))
     for element in posts:
         for each in (element, *islice(element.ancestors, 2)):
             if isinstance(each, Element) and each.tag in ("li", "ul", "ol"):
+                each.tag = "div"
+        if element.tag == "details":
+            for each in (element, *element.select(":scope > summary")):
                 each.tag = "div"
     return posts
 
@@ -85,9 +90,9 @@ def _with_authors(document: Document, classes: Classes) -> list[_Found]:
     kinds: dict[Element, _Kind | None] = {}
     marks: dict[Element, list[Author]] = {}
     for author in authors(document, classes):
-        if holder := _holder(author, kinds):
+        if holder := _holder(author, kinds) or _unnamed_holder(author, kinds):
             marks.setdefault(holder, []).append(author)
-    if not marks:
+    if len(marks) < 2 and not any(map(_may_stand_alone, map(kinds.get, marks))):
         return []
     tags = {author.element.tag for own in marks.values() for author in own}
     order = {element: number for number, element in enumerate(document.iter_elements(tuple(tags)))}
@@ -100,6 +105,21 @@ def _with_authors(document: Document, classes: Classes) -> list[_Found]:
     return found
 
 
+def _with_bylines(classes: Classes) -> list[_Found]:
+    found = []
+    for element in classes.matching(_PLAIN_CLASS):
+        kind = _kind(element)
+        if kind and (name := name_in_byline(element, needs_date=kind.role == "Post")):
+            found.append(_Found(element, kind, name, Certainty.LOOSE))
+    # One word over every box is a label.
+    return found if len({post.author for post in found}) > 1 else []
+
+
+def _may_stand_alone(kind: _Kind | None) -> bool:
+    """A page's only "post" is its article."""
+    return kind is not None and (kind.is_stated or kind.role != "Post")
+
+
 def _holder(author: Author, kinds: dict[Element, _Kind | None]) -> Element | None:
     """The nearest box that is called a post. Microdata's own scope comes before any class."""
     is_property = author.element.attr("itemprop") is not None
@@ -109,13 +129,27 @@ def _holder(author: Author, kinds: dict[Element, _Kind | None]) -> Element | Non
             break
         if element not in kinds:
             kinds[element] = _kind(element)
-        if kind := kinds[element]:
+        if (kind := kinds[element]) and not kind.is_guess:
             if kind.is_stated:
                 return nearest if nearest and not is_property else element
             nearest = nearest or element
             if not is_property:
                 break
     return nearest
+
+
+def _unnamed_holder(author: Author, kinds: dict[Element, _Kind | None]) -> Element | None:
+    """The box in which a paragraph follows the author's line, whatever it is called."""
+    line = author.element
+    for box in islice(line.ancestors, 3 if author.certainty > Certainty.LOOSE else 0):
+        if not isinstance(box, Element) or box.tag in ("p", "body"):
+            break
+        following = neighbours(line)[1]
+        if box.tag in _BOXES and isinstance(following, Element) and following.tag == "p":
+            kinds[box] = _Kind("Post", f"{box.tag} {box.attr('class')}", False, is_guess=True)
+            return box
+        line = box
+    return None
 
 
 def _kind(element: Element) -> _Kind | None:
@@ -162,6 +196,10 @@ def _in_threads(found: list[_Found]) -> list[_Found]:
         for name in (post.element.attr("class") or "").split()
         if _CLASS.fullmatch(name)
     }
+    guesses = {post.element: post.kind.look for post in found if post.kind.is_guess}
+    nesting = {
+        look for element, look in guesses.items() if look in map(guesses.get, _boxes_above(element))
+    }
     kept = []
     for post in found:
         look, role = post.kind.look, post.kind.role
@@ -169,6 +207,9 @@ def _in_threads(found: list[_Found]) -> list[_Found]:
         is_repeated = counts[look] > 1 and most_are_sure
         if post.kind.is_stated:
             kept.append(post)
+        elif post.kind.is_guess:
+            if is_repeated and look in nesting:
+                kept.append(post)
         elif role == "Post":
             is_named = post.certainty > Certainty.LOOSE or look != "article"
             classes = (post.element.attr("class") or "").split()
@@ -178,6 +219,10 @@ def _in_threads(found: list[_Found]) -> list[_Found]:
         elif most_are_sure or (role == "Question" and has_replies):
             kept.append(post)
     return kept
+
+
+def _boxes_above(element: Element) -> list[Element]:
+    return [box for box in islice(element.ancestors, 3) if isinstance(box, Element)]
 
 
 def _is_article(post: _Found) -> bool:

@@ -23,6 +23,8 @@ from mcpsurfr.page import Download, Link, Page, Redirected
 
 # With less text than this a page is searched for more: higher finds more, and parses more twice.
 NEARLY_EMPTY = 300
+# With less than this it may show only a teaser, so its scripts' data is searched for the article.
+TEASER = 800
 # A refresh that waits longer is a timeout, not a redirect.
 MAX_REFRESH_SECONDS = 30
 # Room for the longest address that servers commonly accept.
@@ -152,7 +154,11 @@ def _short_page(
     scripted = bool(document.select_one('script:not([type*="json"]), noscript'))
     mount = document.select_one("#root, #app, #__next, #__nuxt, app-root")
     unfilled = bool(mount and not mount.text.strip())
-    in_scripts = article_html(document, metadata.title)
+    in_scripts = ""
+    if own < TEASER or unfilled:
+        texts = (draft.text for draft in walked.drafts if not (draft.level or draft.link_chars))
+        shown = [text for text in texts if not walls.is_placeholder(text)]
+        in_scripts = article_html(document, metadata.title, shown)
     if document.select_one("noscript"):
         fuller = _walk_document(document, download, resolver, keep_furniture=False)
         if _substance(fuller) > max(2 * own, 80):

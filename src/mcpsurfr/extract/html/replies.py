@@ -9,6 +9,10 @@ from turbohtml import Element
 # How many of a post's first elements may be the spacer that sets it in.
 MAX_SPACER_DEPTH = 6
 
+_PARENT_LINK = (
+    "a[href*='#']:is([class*=reply-to], [class*=replyto i], [class*=parent], [rel=in-reply-to],"
+    "[itemprop=parentItem], [class*=reply-to] > *)"
+)
 _REPLIES = re.compile(r"child|replies|nested|indent|sub-?comment|responses", re.IGNORECASE)
 _LEVEL_ATTRIBUTES = ("indent", "depth", "data-depth", "data-level", "data-indent", "aria-level")
 _LEVEL_CLASS = re.compile(r"(?:depth|level|indent|lvl)[-_]{0,2}(\d{1,3})\b|\bm[ls]-(\d{1,2})\b")
@@ -21,6 +25,7 @@ def parents(posts: list[Element]) -> dict[Element, Element]:
     """For each reply, the earlier post that it answers. `posts` are in page order."""
     found: dict[Element, Element] = {}
     by_id: dict[str, Element] = {}
+    all_posts = set(posts)
     holders: set[Element] = set()
     open_ones: list[_Place] = []
     for post in posts:
@@ -30,7 +35,7 @@ def parents(posts: list[Element]) -> dict[Element, Element]:
         place = _Place(post, above, wrappers, _indent(post, wrappers))
         while open_ones and not open_ones[-1].leads_to(place):
             open_ones.pop()
-        stated = _number(post.attr("data-parent-id") or post.attr("data-parent") or "")
+        stated = _number(_stated_parent(post, all_posts))
         if stated in by_id:
             found[post] = by_id[stated]
         elif open_ones:
@@ -61,6 +66,14 @@ class _Place:
         return shares_wrapper and any(map(_holds_replies, later.above[: deeper + 1]))
 
 
+def _stated_parent(post: Element, all_posts: set[Element]) -> str:
+    if stated := post.attr("data-parent-id") or post.attr("data-parent"):
+        return stated
+    link = post.select_one(_PARENT_LINK)
+    is_own = link and next(box for box in link.ancestors if box in all_posts) == post
+    return (link.attr("href") or "").rpartition("#")[2] if link and is_own else ""
+
+
 def _holds_replies(box: Element) -> bool:
     if box.tag in ("ul", "ol", "blockquote") or _MARGIN.search(box.attr("style") or ""):
         return True
@@ -88,4 +101,4 @@ def _indent(post: Element, wrappers: list[Element]) -> float:
 
 def _number(name: str) -> str:
     """Of an id such as "comment-12", which another post may give as "12"."""
-    return name.rpartition("-")[2].rpartition("_")[2].lstrip("#c")
+    return name.rpartition("-")[2].rpartition("_")[2].lstrip("#cp")

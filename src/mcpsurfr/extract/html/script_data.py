@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+import turbohtml
 from turbohtml import Document
 
 from mcpsurfr.extract.html import flight
@@ -12,6 +13,8 @@ from mcpsurfr.extract.html.rich_text import BODY_KEYS, MAX_DEPTH, as_html, text_
 
 # Less text is a teaser or a message, and not an article.
 MIN_ARTICLE = 80
+# A paragraph of the page is known in the article by this much. A teaser is cut short.
+OPENING_CHARS = 40
 
 _ASSIGNED = re.compile(r"\s*(?:window\.|var |self\.)__[A-Za-z_]{1,40}\s*=\s*(?=\{)")
 _TITLE_KEYS = ("headline", "title", "name")
@@ -23,8 +26,8 @@ _ELSEWHERE = re.compile(
 )
 
 
-def article_html(document: Document, title: str) -> str:
-    """The one that has the page's title, or else the longest."""
+def article_html(document: Document, title: str, shown: list[str]) -> str:
+    """The one that has the page's title, or else the longest, after what it lacks of `shown`."""
     data: list[object] = []
     scripts = []
     for script in document.iter_elements("script"):
@@ -47,7 +50,9 @@ def article_html(document: Document, title: str) -> str:
     if not long_enough:
         return ""
     _, _, name, html = max(long_enough)
-    return f"<h1>{escape(name)}</h1>{html}" if name else html
+    text = " ".join(turbohtml.parse(f"{escape(name)} {html}").text.split())
+    kept = "".join(f"<p>{escape(line)}</p>" for line in shown if line[:OPENING_CHARS] not in text)
+    return f"<h1>{escape(name)}</h1>{kept}{html}" if name else kept + html
 
 
 def _articles(value: object, depth: int) -> Iterator[tuple[str, str]]:
@@ -61,9 +66,12 @@ def _articles(value: object, depth: int) -> Iterator[tuple[str, str]]:
         names = (value.get(key) for key in _TITLE_KEYS)
         name = next((name for name in names if isinstance(name, str)), "")
         for key, each in value.items():
-            if _ELSEWHERE.search(key):
+            if not isinstance(each, str | list | dict) or not each:
                 continue
-            html = as_html(each) if BODY_KEYS.fullmatch(key) else ""
+            is_body = BODY_KEYS.fullmatch(key)
+            if (isinstance(each, str) and not is_body) or _ELSEWHERE.search(key):
+                continue
+            html = as_html(each) if is_body else ""
             if html:
                 yield name, html
             else:

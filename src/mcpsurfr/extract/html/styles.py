@@ -1,7 +1,9 @@
 """What a page's own styles say of its elements, as far as can be told without laying it out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from turbohtml import Document, Element
 
@@ -17,29 +19,32 @@ _NOT_SHOWN = re.compile(r";(?:display:none|(?:content-)?visibility:(?:hidden|col
 _OUT_OF_SIGHT = re.compile(
     rf";(?:(?:margin-)?(?:left|top)|right|text-indent):-{_FAR}"
     r"|;clip:rect\((?:[01](?:px)?,?){4}\)|;clip-path:(?:inset\((?:50|100)%|circle\(0[a-z%]*\))"
+    r"|;(?:left|right):(?:999\d|\d{5})"
     r"|;transform:(?:scale[xy]?\(0\)|translate[xy]?\(-?999)"
 )
+# A shorter way up or left is off the screen only for what is placed against the screen's edge.
+_PAST_EDGE = re.compile(r";(?:left|top):-[5-9]\d\dpx")
 _NO_ROOM = re.compile(rf";(?:max-)?(?:height|width):(?:{_ZERO}|1px)")
 _CLIPS = re.compile(r";overflow(?:-[xy])?:(?:hidden|clip)")
 # A box of no height that has padding is a frame of fixed proportions.
 _PADDED = re.compile(r";padding(?:-top|-bottom)?:[\d.]+%")
 _TRANSPARENT = re.compile(rf";opacity:{_ZERO}|;filter:opacity\(0%?\)")
-_ANIMATED = re.compile(r"transform|transition|animation|will-change|blur")
+_ANIMATED = re.compile(r"transform|animation|will-change|blur")
 _NO_SIZE = re.compile(rf";font(?:-size)?:(?:{_ZERO}|0/0|(?:1|0?\.\d+)p[xt])")
 _COLOUR = re.compile(r";color:([^;!]+)")
 _BACKGROUND = re.compile(r";background(?:-color)?:([^;!]+)")
 _NO_COLOUR = re.compile(r"transparent|rgba\(\d+,\d+,\d+,0\)")
 # A quick test that whatever hides anything passes, and most other styles fail.
-MAY_HIDE = re.compile(
-    r"none|hidden|collapse|clip|opacity|transparent|background|rgba|scale|999|-\d{3}"
-    r"|font(?:-size)?\s*:\s*(?:[0.]|1p)",
-    re.IGNORECASE,
+_MAY_HIDE = re.compile(
+    r"none|hidden|collapse|clip|opacity|transparent|rgba|scale|999|\d{5}|-\d{3}|font(?:-size)?:(?:[0.]|1p)"
+    r"|;color:"
 )
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NESTED_RULES = re.compile(r"@[^{};@]*+\{(?:[^{}]*+\{[^{}]*+\})*+[^{}]*+\}")
 _COMPOUND = r"(?=[a-z.#])(?:[a-z][a-z0-9]*+)?+(?:[.#][A-Za-z_][\w-]*+)*+"
 # Tags, classes and ids, and no states such as :hover. Few steps, as each multiplies the matching.
 _PLAIN_SELECTOR = re.compile(rf"{_COMPOUND}(?:(?: *+> *+| ++){_COMPOUND}){{0,2}}", re.ASCII)
+_NAME = re.compile(r"[.#][\w-]+")
 _LAST_NAME = re.compile(r"[.#][\w-]++$")
 
 
@@ -48,12 +53,17 @@ def compact(declarations: str) -> str:
     return f";{''.join(declarations.lower().split())};"
 
 
+def may_hide(style: str) -> bool:
+    return bool(_MAY_HIDE.search(style))
+
+
 def removes(style: str) -> bool:
     return bool(_NOT_SHOWN.search(style))
 
 
 def puts_out_of_sight(style: str) -> bool:
-    if _OUT_OF_SIGHT.search(style):
+    is_placed = ";position:absolute" in style or ";position:fixed" in style
+    if _OUT_OF_SIGHT.search(style) or (is_placed and _PAST_EDGE.search(style)):
         return True
     return bool(_CLIPS.search(style) and _NO_ROOM.search(style) and not _PADDED.search(style))
 
@@ -83,16 +93,17 @@ def sheets(document: Document) -> list[str]:
 
 def hidden_by_sheets(document: Document, all_sheets: list[str]) -> list[Element]:
     """What a short sheet hides by a class or id that it says nothing else about."""
-    selectors = []
-    for sheet in all_sheets:
-        if len(sheet) > MAX_SHEET_CHARS:
+    selectors: list[str] = []
+    for sheet in dict.fromkeys(all_sheets):
+        if len(sheet) > MAX_SHEET_CHARS or len(selectors) >= MAX_SELECTORS:
             continue
         for rule in _NESTED_RULES.sub("", _COMMENT.sub("", sheet)).split("}"):
             names, _, declarations = rule.partition("{")
-            if MAY_HIDE.search(declarations) and _hides(compact(declarations)):
+            # What has a transition has another state, which another sheet may give it.
+            if "transition" not in declarations and _hides(declarations):
                 for selector in _plain_selectors(names):
                     name = _LAST_NAME.search(selector)
-                    if name and sheet.count(name[0]) == 1:
+                    if name and _mentions(sheet)[name[0]] == 1:
                         selectors.append(selector)
     return _selected(document, selectors)
 
@@ -108,9 +119,15 @@ def struck_by_sheets(document: Document, all_sheets: list[str]) -> list[Element]
     return _selected(document, [selector for selector in selectors if selector not in ("del", "s")])
 
 
-def _hides(style: str) -> bool:
+@lru_cache(maxsize=1)
+def _mentions(sheet: str) -> Counter[str]:
+    return Counter(_NAME.findall(sheet))
+
+
+def _hides(declarations: str) -> bool:
+    style = compact(declarations)
     tests = removes, puts_out_of_sight, makes_transparent, makes_text_unreadable
-    return any(test(style) for test in tests)
+    return may_hide(style) and any(test(style) for test in tests)
 
 
 def _plain_selectors(names: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from itertools import islice
 from turbohtml import Document, Element
 
 from mcpsurfr.extract.html.classes import Classes
+from mcpsurfr.extract.html.code import code_language
 from mcpsurfr.extract.html.measure import elements_before, elements_in, longer_than
 from mcpsurfr.text import one_line
 
@@ -33,8 +34,11 @@ _ACTION = re.compile(
 def write_tabs(document: Document, classes: Classes) -> None:
     labels: dict[Element, str] = {}
     controls: list[Element] = []
-    seeds = [*document.select("[role=tabpanel], pre"), *classes.matching(_PANEL_CLASS)]
-    marked = dict.fromkeys(seed for seed in seeds if seed.tag != "pre" or seed.attr("role"))
+    seeds = [
+        *document.select("[role=tabpanel], pre, div > code:only-child"),
+        *classes.matching(_PANEL_CLASS),
+    ]
+    marked = dict.fromkeys(seed for seed in seeds if seed.tag not in ("pre", "code"))
     for panels in _panel_sets(seeds):
         if labels.keys().isdisjoint(panels):
             pairs = _paired(panels, is_marked=panels[0] in marked)
@@ -70,7 +74,7 @@ def _panel_sets(seeds: list[Element]) -> Iterator[list[Element]]:
     for parent in (parent for parent, count in counts.items() if count > 1):
         run: list[Element] = []
         for child in elements_in(parent):
-            if child in holders:
+            if child in holders or (run and _is_like(child, run[-1])):
                 run.append(child)
             elif child.tag not in _BETWEEN_PANELS:
                 if 1 < len(run) <= MAX_TABS:
@@ -80,10 +84,17 @@ def _panel_sets(seeds: list[Element]) -> Iterator[list[Element]]:
             yield run
 
 
+def _is_like(element: Element, panel: Element) -> bool:
+    """As a tab is that has no code."""
+    own, other = ((each.attr("class") or "").partition(" ")[0] for each in (element, panel))
+    return element.tag == panel.tag and own == other and (bool(own) or _is_hidden(element))
+
+
 def _paired(panels: list[Element], *, is_marked: bool) -> list[tuple[Element, Element]]:
     """Each panel with the control that shows it, if there is one for each."""
     before = [next(elements_before(panel), panel) for panel in panels]
-    if all(element.tag == "label" and _label(element) for element in before):
+    names = {_label(each) for each in before if each.tag in ("label", "button")}
+    if len(names) == len(panels) and all(name and not _ACTION.match(name) for name in names):
         return list(zip(panels, before, strict=True))
     sure = is_marked or any(map(_is_hidden, panels))
     for strip in _strips(panels[0]):
@@ -167,10 +178,15 @@ def _own_labels(panels: list[Element]) -> dict[Element, str]:
     titles = [panel.select_one(":scope > .title:first-child") for panel in panels]
     found = {p: _label(title) for p, title in zip(panels, titles, strict=True) if title is not None}
     if len(found) < len(panels) or not all(found.values()):
-        return {}
+        return _languages(panels) if any(map(_is_hidden, panels)) else {}
     for title in filter(None, titles):
         title.extract()
     return found
+
+
+def _languages(panels: list[Element]) -> dict[Element, str]:
+    found = {panel: code_language(panel.select_one("pre") or panel) for panel in panels}
+    return found if len(set(found.values()) - {""}) == len(panels) else {}
 
 
 def _linked(document: Document, panels: list[Element]) -> Iterator[tuple[Element, Element]]:

@@ -83,6 +83,8 @@ def _claim(drafts: list[Draft], texts: list[str], start: int, post: Post, whole:
             break
         at += len(texts[end])
         end += 1
+        if at < OPENING_LETTERS < end - start:
+            return False  # Blocks with no letters, which every other post would pass over again.
     if at < min(len(whole), OPENING_LETTERS):
         return False
     for draft in drafts[start:end]:
