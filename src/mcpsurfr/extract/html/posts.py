@@ -62,6 +62,9 @@ class _Kind:
     is_guess: bool = False  # Nothing calls it a post, so it is one only if such boxes nest.
 
 
+_PLAIN_ARTICLE = _Kind("Post", "article", is_stated=False)
+
+
 @dataclass(slots=True)
 class _Found:
     element: Element
@@ -90,7 +93,10 @@ def _with_authors(document: Document, classes: Classes) -> list[_Found]:
     kinds: dict[Element, _Kind | None] = {}
     marks: dict[Element, list[Author]] = {}
     for author in authors(document, classes):
-        if holder := _holder(author, kinds) or _unnamed_holder(author, kinds):
+        holder = _holder(author, kinds)
+        if not holder or kinds[holder] == _PLAIN_ARTICLE:
+            holder = _unnamed_holder(author, kinds) or holder
+        if holder:
             marks.setdefault(holder, []).append(author)
     if len(marks) < 2 and not any(map(_may_stand_alone, map(kinds.get, marks))):
         return []
@@ -146,7 +152,8 @@ def _unnamed_holder(author: Author, kinds: dict[Element, _Kind | None]) -> Eleme
             break
         following = neighbours(line)[1]
         if box.tag in _BOXES and isinstance(following, Element) and following.tag == "p":
-            kinds[box] = _Kind("Post", f"{box.tag} {box.attr('class')}", False, is_guess=True)
+            guess = _Kind("Post", f"{box.tag} {box.attr('class')}", is_stated=False, is_guess=True)
+            kinds[box] = kinds.get(box) or guess
             return box
         line = box
     return None
@@ -166,7 +173,7 @@ def _kind(element: Element) -> _Kind | None:
     if named := _ID.fullmatch((element.attr("id") or "").lower()):
         return _Kind(_ROLES.get(named[1], "Post"), f"{tag}#{named[1]}", is_stated=False)
     if tag == "article" and not element.attr("class"):
-        return _Kind("Post", tag, is_stated=False)
+        return _PLAIN_ARTICLE
     return None
 
 
