@@ -3,11 +3,16 @@
 from hypothesis import strategies as st
 
 from mcpsurfr.page import Block, Page
+from mcpsurfr.rank.document import Document, index_page
 
 
 def page(*blocks, url="https://a.example/", title="A page", **more):
     made = tuple(Block("prose", block) if isinstance(block, str) else block for block in blocks)
     return Page(url, title, made, **more)
+
+
+def document(made, terms):
+    return Document(made, index_page(made, terms, ""))
 
 
 def heading(text, level=2):

@@ -82,9 +82,7 @@ async def test_the_whole_reply_fits_max_tokens(client, web, japanese):
     question = "観測隊は嵐の前に何を修理しましたか" if japanese else "What did the crew repair?"
     for budget in (100, 300, 800, 1500):
         text = await search(client, question, max_tokens=budget)
-        assert (
-            budget / 3 < tokens(text) <= budget * 1.05
-        )  # Tokens are estimated; see docs/tools.md.
+        assert budget / 3 < tokens(text) <= budget
         assert quoted(text) and ours(text, "skipped") and "duckduckgo" in ours(text, "warnings")
 
 

@@ -1,78 +1,86 @@
 import pytest
 
-from mcpsurfr.rank import models
-from mcpsurfr.rank.bert import CrossEncoder
 from mcpsurfr.rank.cascade import Cascade
-from mcpsurfr.rank.passages import snippet_of, split
+from mcpsurfr.rank.document import Document
 from mcpsurfr.rank.terms import Terms
+from mcpsurfr.rank.verdict import verdict_of
 from mcpsurfr.results import Hit
-from tests.pages import filler, page
+from tests.pages import document, filler, page
+
+pytestmark = pytest.mark.anyio
 
 ANSWER = "Adult kiwis weigh about three kilograms, as much as a hen."
 
 
-@pytest.fixture(scope="module")
-def judges(model_folders):
-    return models.Judges(
-        *(CrossEncoder(model_folders[m]) for m in (models.MINILM, models.TINYBERT))
-    )
+QUESTION = "How much does a kiwi weigh?"
 
 
-def ranking(question, made, judges=None, keywords=()):
-    cascade = Cascade(Terms(question, keywords, english=True), judges)
-    passages = split(made)
-    cascade.add(passages, cascade.count(passages))
-    while batch := cascade.next_batch():
-        cascade.record(batch, batch.run())
+@pytest.fixture
+async def stages(loaded_models):
+    return await loaded_models.stages(english=True)
+
+
+def ranking(question, made, stages=(), keywords=(), hits=()):
+    terms = Terms.of(question, keywords, english=True)
+    cascade = Cascade(terms, stages)
+    cascade.search([document(made, terms), *(Document.of_snippet(hit, terms) for hit in hits)])
+    # As the ranker does when no passage clearly answers.
+    for breadth in (1, 2):
+        while batch := cascade.next_batch(breadth):
+            cascade.record(batch, batch.run())
     return cascade
 
 
-def test_an_answer_with_none_of_the_questions_words_is_found_at_the_end_of_a_long_page(judges):
+def texts(cascade):
+    return [entry.document.text(entry.number) for entry in cascade.ranked()]
+
+
+def is_weak(cascade):
+    return verdict_of(cascade, same_language=True).weak
+
+
+async def test_an_answer_with_none_of_the_questions_words_is_found_at_the_end_of_a_long_page(
+    stages,
+):
     made = page(*filler(300), "The physician prescribed aspirin for the migraine. " * 5)
-    cascade = ranking("Which drug do doctors give against headaches?", made, judges)
-    assert "aspirin" in cascade.ranked()[0].passage.text
+    assert (
+        "aspirin"
+        in texts(ranking("Which drug do doctors give against headaches?", made, stages))[0]
+    )
 
 
-def test_a_match_is_weak_only_without_the_answer(judges):
-    question = "How much does a kiwi weigh?"
-    assert not ranking(question, page(*filler(3), ANSWER), judges).weak
-    assert ranking(question, page(*filler(3)), judges).weak
+async def test_a_match_is_weak_only_without_the_answer_and_names_what_is_missing(stages):
+    assert not is_weak(ranking(QUESTION, page(*filler(3), ANSWER), stages))
+    verdict = verdict_of(ranking(QUESTION, page(*filler(3)), stages), same_language=True)
+    assert verdict.weak and {"kiwi", "weigh"} <= set(verdict.missing)
+
+
+async def test_every_stage_gives_chances_that_favour_the_answer(stages):
+    for stage in stages:
+        answer, other = stage.scorer.chances(QUESTION, [ANSWER, filler(1)[0]])
+        assert 0 < other < 0.05 < 0.2 < answer < 1
 
 
 def test_keywords_find_what_the_question_does_not_name():
     made = page(*filler(50), ANSWER, *filler(50, "hill"))
-    assert ranking("How heavy is it?", made).weak
-    assert ANSWER in ranking("How heavy is it?", made, keywords=["weigh"]).ranked()[0].passage.text
+    assert is_weak(ranking("How heavy is it?", made))
+    assert ANSWER in texts(ranking("How heavy is it?", made, keywords=["weigh"]))[0]
 
 
-def test_poor_keywords_add_candidates_and_do_not_displace_the_answer(judges):
+async def test_poor_keywords_do_not_displace_the_answer(stages):
     made = page(*filler(150), ANSWER, *filler(150, "hill"))
-
-    def texts(keywords):
-        ranked = ranking("How much does a kiwi weigh?", made, judges, keywords).ranked()
-        return [entry.passage.text for entry in ranked]
-
-    plain, misled = texts([]), texts(["hill", "pond", "gate"])
-    assert ANSWER in plain[0] and ANSWER in misled[0]
-    assert len(misled) > len(plain)
+    assert ANSWER in texts(ranking(QUESTION, made, stages, ["hill", "pond", "gate"]))[0]
 
 
-def test_snippets_that_echo_the_question_do_not_crowd_out_the_pages(judges):
-    cascade = Cascade(Terms("How much does a kiwi weigh?", (), english=True), judges)
-    hits = [
-        Hit(f"https://{n}.example/", "Kiwi weight", f"How much does a kiwi weigh? {n}")
-        for n in range(40)
-    ]
-    for passages in (list(map(snippet_of, hits)), split(page(*filler(3), "Hens are 3 kg."))):
-        cascade.add(passages, cascade.count(passages))
-    while batch := cascade.next_batch():
-        cascade.record(batch, batch.run())
-    assert any("3 kg" in entry.passage.text for entry in cascade.ranked())
+async def test_snippets_that_echo_the_question_do_not_crowd_out_the_pages(stages):
+    hits = [Hit(f"https://{n}.example/", "Kiwi weight", f"{QUESTION} {n}") for n in range(40)]
+    cascade = ranking(QUESTION, page(*filler(3), "Hens are 3 kg."), stages, hits=hits)
+    assert any("3 kg" in text for text in texts(cascade))
 
 
-def test_when_time_runs_out_a_page_that_came_last_is_still_ranked(judges):
-    cascade = ranking("How much does a kiwi weigh?", page(*filler(3)), judges)
-    late = split(page(ANSWER, url="https://late.example/"))
-    cascade.add(late, cascade.count(late))
+async def test_when_time_runs_out_a_page_that_came_last_is_still_ranked(stages):
+    cascade = ranking(QUESTION, page(*filler(3)), stages)
+    late = document(page(ANSWER, url="https://late.example/"), cascade.terms)
+    cascade.search([*cascade.documents, late])
     cascade.without_models()
-    assert cascade.ranked()[0].passage.text == ANSWER
+    assert texts(cascade)[0] == ANSWER

@@ -1,11 +1,35 @@
 import time
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given
 
 from mcpsurfr.page import Block
-from mcpsurfr.rank.passages import PASSAGE_BYTES, Span, smallest_parts, split, text_of
-from tests.pages import PAGES, filler, heading, page
+from mcpsurfr.rank.document import trail
+from mcpsurfr.rank.passages import PASSAGE_BYTES
+from mcpsurfr.rank.spans import Span, smallest_parts, text_of
+from mcpsurfr.rank.terms import Terms
+from tests.pages import PAGES, document, filler, heading, page
+
+
+class Split(NamedTuple):
+    spans: tuple
+    headings: tuple
+    text: str
+    first: Block
+
+
+def split(made):
+    indexed = document(made, Terms.of("kiwi", english=True))
+    return [
+        Split(
+            passage.spans,
+            tuple(section.name for section in trail(indexed.index.sections, passage.section)),
+            indexed.text(number),
+            made.blocks[passage.spans[0].block],
+        )
+        for number, passage in enumerate(indexed.index.passages)
+    ]
 
 
 def sentences(text):

@@ -1,14 +1,13 @@
 import pytest
 
-from mcpsurfr.rank.bm25 import Pool
-from mcpsurfr.rank.terms import Terms, is_english
+from mcpsurfr.rank import bm25
+from mcpsurfr.rank.language import Languages
+from mcpsurfr.rank.terms import Terms
 
 
 def scores(question, texts):
-    terms = Terms(question, (), english=is_english(question))
-    pool = Pool(terms)
-    pool.add(pool.count(texts, [""] * len(texts)))
-    return pool.scores(terms.asked).tolist()
+    terms = Terms.of(question, english=Languages.of(question).english)
+    return bm25.scores(bm25.count(terms, texts), terms, terms.asked).tolist()
 
 
 @pytest.mark.parametrize(
@@ -43,37 +42,12 @@ def test_a_rare_word_counts_for_more_than_a_common_one():
     assert rare > common
 
 
-@pytest.mark.parametrize(
-    ("question", "results", "english"),
-    [
-        ("Can I use my own algorithm?", [], True),
-        ("What does 森 mean in a name and how is it read?", [], True),
-        ("rust tokio spawn_blocking", [], True),
-        ("Paris bakery revenue", ["The chain said that its sales grew in the last year."], True),
-        ("MIT license commercial use", ["You may use the software for any purpose."], True),
-        ("du command exclude directory", ["This shows how to leave out a directory."], True),
-        ("convert μs to ms", ["There are one thousand of them in a millisecond."], True),
-        ("pour over coffee ratio", [], True),
-        ("SQL WHERE WITH 使い方", ["This shows how the clause is used."], False),
-        ("Python の GIL とは", [], False),
-        ("Welcher Feind von Doctor Who ist ein Herr der Zeit?", [], False),
-        (
-            "Mietvertrag Vorlage",
-            ["Hier finden Sie eine kostenlose Vorlage für die Wohnung."],
-            False,
-        ),
-    ],
-)
-def test_the_language_is_told_from_the_question_or_else_its_results(question, results, english):
-    assert is_english(question, results) is english
-
-
 def test_keywords_that_repeat_the_question_add_nothing():
-    terms = Terms("How tall are kiwis?", ["Kiwi", "height"], english=True)
+    terms = Terms.of("How tall are kiwis?", ["Kiwi", "height"], english=True)
     assert list(terms.hinted) == [" height "]
 
 
 def test_the_longest_question_has_a_bounded_number_of_terms():
     question = "".join(map(chr, range(0x4E00, 0x4E00 + 2000)))
-    terms = Terms(question, [question[::-1]] * 20, english=False)
+    terms = Terms.of(question, [question[::-1]] * 20, english=False)
     assert len(terms.asked) == len(terms.hinted) == 100

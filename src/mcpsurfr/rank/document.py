@@ -42,6 +42,7 @@ class Index:
     checksums: list[int]  # Equal for passages that say the same.
     named: list[float]  # How far the question names its section.
     furniture: list[bool]
+    main: list[bool]
     opens_section: list[bool]
     quoted: list[float]  # The share of the engine's snippet that it has.
     # And these are about the whole page.
@@ -67,6 +68,7 @@ def index_page(page: Page, terms: Terms, snippet: str) -> Index:
         [_checksum(text, context) for text, context in zip(texts, contexts, strict=True)],
         [0 if passage.section is None else naming[passage.section] for passage in passages],
         furniture(page, sections, passages, terms),
+        [page.blocks[passage.spans[0].block].main for passage in passages],
         [n == 0 or p.section != passages[n - 1].section for n, p in enumerate(passages)],
         quoted,
         has_snippet,

@@ -8,7 +8,8 @@ from mcpsurfr.rank.passages import Passage
 from mcpsurfr.rank.terms import Terms
 from mcpsurfr.structure import Section
 
-# With more of its text in links than this, a passage only points elsewhere.
+# With more of its text in links than this, a passage only points elsewhere. Half as much is
+# enough outside the main content.
 _MOSTLY_LINKS = 0.7
 _POINTING_SECTION = re.compile(
     r"[\d. ]{0,12}(?:references|bibliography|citations|works cited|further reading|external links"
@@ -37,10 +38,10 @@ def furniture(
 
     def is_furniture(passage: Passage) -> bool:
         blocks = [page.blocks[span.block] for span in passage.spans]
+        linked = sum(block.link_chars for block in blocks) / sum(len(b.text) for b in blocks)
         return (
-            not blocks[0].main
-            or (passage.section is not None and pointing[passage.section])
-            or sum(b.link_chars for b in blocks) > _MOSTLY_LINKS * sum(len(b.text) for b in blocks)
+            (passage.section is not None and pointing[passage.section])
+            or linked > (_MOSTLY_LINKS if blocks[0].main else _MOSTLY_LINKS / 2)
             or (notices and all(map(_is_notice, blocks)))
         )
 

@@ -57,7 +57,7 @@ class Languages:
 
 
 def _is_question_english(question: str, sample: str) -> bool:
-    if question.isupper():
+    if question.isupper() and question.isascii():
         question = question.lower()
     typed = _LETTERS.findall(_NAME.sub(" ", _CODE.sub(" ", question)))
     english = sum(word.lower() in _ENGLISH for word in typed)

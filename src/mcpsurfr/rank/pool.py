@@ -20,7 +20,7 @@ _NAMED = 2.5
 # These hold whatever a model makes of the words: a section's first passage says what the rest is
 # about, an engine quotes what it found relevant, and its order knows of links and clicks.
 _OPENS_SECTION, _QUOTED, _LOG_RANK = 0.2, 0.3, -0.2
-_FURNITURE, _VERSION_ASKED_FOR = -3.0, 2.0
+_MAIN, _FURNITURE, _VERSION_ASKED_FOR = 1.0, -2.5, 2.0
 
 
 class Pool:
@@ -53,6 +53,7 @@ class Pool:
         standing = (
             _LOG_RANK * np.log1p(self._owner)
             + _FURNITURE * _joined(document.index.furniture for document in documents)
+            + _MAIN * _joined(document.index.main for document in documents)
             + _VERSION_ASKED_FOR * asked_for[self._owner]
         )
         self.prior = (

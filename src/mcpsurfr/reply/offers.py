@@ -97,7 +97,8 @@ def _groups(
         if wants_list or not is_an_entry:
             yield group, _NEARBY if is_an_entry else 1
     if wants_list:
-        yield from ((group, _NEARBY) for group in context.groups_beside(layout, spans[0].block))
+        for group in context.groups_beside(layout, spans[0].block):
+            yield group, _NEARBY
 
 
 def _of_group(layout: Layout, group: Group, worth: float, wants_list: bool) -> Iterator[Offer]:

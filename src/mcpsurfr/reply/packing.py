@@ -16,7 +16,7 @@ from mcpsurfr.reply.wording import runs_of
 # The most of the budget that the best passage's list takes before other passages are heard.
 _OWN_LIST = 0.45
 # Another source whose best passage is worth this much has a place, whatever it costs.
-_SECOND_OPINION = 0.3
+_SECOND_OPINION = 0.2
 # What is left of an offer's worth for each one already taken from its section: when the ranking
 # is wrong about one passage, it is wrong about those beside it too.
 _SAME_SECTION = 0.82

@@ -32,7 +32,7 @@ def quotes(layout: Layout, spans: Sequence[Span], *, links: bool) -> list[Quote]
         after = runs[number + 1][0] if number + 1 < len(runs) else None
         lines = list(_lines(layout, run, links))
         if _starts_with_a_cut(layout, before, run[0]):
-            lines = _marked_before(lines, blocks[run[0].block])
+            lines = _marked_before(lines, layout, run[0].block)
         if _ends_with_a_cut(layout, run[-1], after):
             lines = _marked_after(lines, blocks[run[-1].block])
         heading = _heading(layout, before, run[0])
@@ -108,7 +108,10 @@ def _ends_with_a_cut(layout: Layout, last: Span, after: Span | None) -> bool:
     return any(layout.blocks[n].main and not layout.is_name(n) for n in skipped)
 
 
-def _marked_before(lines: list[str], block: Block) -> list[str]:
+def _marked_before(lines: list[str], layout: Layout, number: int) -> list[str]:
+    block = layout.blocks[number]
+    if block.header and layout.blocks[number - 1].header == block.header:
+        return [lines[0], CUT, *lines[1:]]
     if block.kind == "prose" and not block.indent:
         return [f"{CUT} {lines[0]}", *lines[1:]]
     return [CUT, *lines]

@@ -10,8 +10,15 @@ from mcpsurfr.structure import Section
 
 
 def in_scope(ranked: Sequence[Ranked], terms: Terms, layouts: Layouts) -> list[Ranked]:
+    # Furniture that ranks first in spite of what it is was asked for.
+    if not _is_furniture(ranked[0]):
+        ranked = [entry for entry in ranked if not _is_furniture(entry)]
     kept = _without_other_entries(ranked, terms.question, layouts)
     return _from_one_version(kept, terms.question)
+
+
+def _is_furniture(entry: Ranked) -> bool:
+    return entry.document.index.furniture[entry.number]
 
 
 def _without_other_entries(

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -6,15 +7,15 @@ from hypothesis import strategies as st
 
 from mcpsurfr.faults import Cause, Fault, SearchError
 from mcpsurfr.page import Block
-from mcpsurfr.reply.pages import as_text, page_reply
+from mcpsurfr.reply.data import of_pages
 from mcpsurfr.reply.part import part
-from mcpsurfr.results import Skipped
+from mcpsurfr.results import Results, Skipped
 from tests.pages import PAGES, filler, heading, page
 
 
 def reply(*pages, max_bytes=4_000, skipped=(), query="kiwi"):
-    found = [(made, query) for made in pages]
-    return page_reply(found, skipped, [], summary=None, include_urls=True, max_bytes=max_bytes)
+    results = Results(pages=pages, skipped=skipped)
+    return of_pages(results, query, include_urls=True, max_bytes=max_bytes)
 
 
 def parts(made, max_bytes):
@@ -56,7 +57,7 @@ def test_the_whole_reply_fits(pages, max_bytes, failures):
         for n in range(failures)
     ]
     made = reply(*pages, max_bytes=max_bytes, skipped=skipped)
-    assert len(as_text(made).encode()) <= max_bytes
+    assert len(json.dumps(made, ensure_ascii=False).encode()) <= max_bytes
     assert all(entry["text"] for entry in made["content"])
 
 

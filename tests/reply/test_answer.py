@@ -1,29 +1,29 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rs_bpe.bpe import openai
 
 from mcpsurfr.faults import Cause, Fault
-from mcpsurfr.jobs.passages import Findings
 from mcpsurfr.page import Block
 from mcpsurfr.rank.cascade import Cascade
-from mcpsurfr.rank.passages import split
-from mcpsurfr.rank.terms import Terms, is_english
-from mcpsurfr.reply.passages import answer
-from mcpsurfr.results import Skipped
-from mcpsurfr.tokens import estimate
-from tests.pages import PAGES, filler, heading, page
+from mcpsurfr.rank.language import Languages
+from mcpsurfr.rank.ranking import Ranking
+from mcpsurfr.rank.terms import Terms
+from mcpsurfr.reply.answer import Budget, as_text, with_citations
+from mcpsurfr.results import Results, Skipped
+from tests.pages import PAGES, document, filler, heading, page
 
 O200K = openai.o200k_base()
 
 
-def reply(question, *pages, max_tokens=800, **more):
-    terms = Terms(question, (), english=is_english(question))
-    cascade = Cascade(terms, None)
-    for passages in map(split, pages):
-        cascade.add(passages, cascade.count(passages))
-    findings = Findings(terms, cascade.ranked(), False, pages, **more)
-    return answer(findings, max_tokens=max_tokens, max_bytes=40_000).text
+def reply(question, *pages, max_tokens=800, skipped=()):
+    terms = Terms.of(question, english=Languages.of(question).english)
+    cascade = Cascade(terms)
+    cascade.search([document(made, terms) for made in pages])
+    results, budget = Results(pages=pages, skipped=skipped), Budget(max_tokens, 40_000)
+    return as_text(with_citations(results, Ranking(terms, cascade.ranked()), budget), budget)
 
 
 def test_a_source_has_its_title_date_url_and_heading():
@@ -117,4 +117,31 @@ def test_whatever_a_page_says_stays_quoted_and_within_the_budget(made, max_token
     lines = reply("kiwi", made, max_tokens=max_tokens).splitlines()
     assert lines[:2] == ["[1] A page", "https://a.example/"]
     assert all(line.startswith(">") for line in lines[2:])
-    assert sum(estimate(line + "\n") for line in lines) <= max_tokens
+    assert O200K.count("\n".join(lines)) <= max_tokens
+
+
+@given(
+    st.lists(st.sampled_from(["kiwi", "moa", "heading"]), min_size=1, max_size=40),
+    st.integers(150, 800),
+)
+def test_quotes_keep_the_pages_order_and_headings_and_show_every_cut(kinds, max_tokens):
+    blocks = [
+        heading(f"Part H{n}")
+        if kind == "heading"
+        else f"P{n} says of the {kind}: {filler(n + 1)[n][:200]}."
+        for n, kind in enumerate([*kinds, "kiwi"])
+    ]
+    text = reply("kiwi", page(*blocks), max_tokens=max_tokens)
+    last = None
+    for found in re.finditer(r"P(\d+) says", text):
+        number = int(found[1])
+        above = [n for n in range(number) if kinds[n] == "heading"]
+        assert re.findall(r"## Part H(\d+)", text[: found.start()])[-1:] == list(
+            map(str, above[-1:])
+        )
+        if last:
+            assert number > int(last[1])
+            left_out = set(kinds[int(last[1]) + 1 : number]) - {"heading"}
+            assert not left_out or "…" in text[last.end() : found.start()]
+        last = found
+    assert last
