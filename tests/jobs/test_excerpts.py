@@ -13,6 +13,7 @@ from tests.server.scene import (
     article,
     json_of,
     ours,
+    paragraphs,
     publish_others,
     quoted,
     search,
@@ -165,7 +166,7 @@ async def test_a_setting_that_no_page_has_is_named_beside_one_like_it(client, we
 async def test_like_headings_are_told_apart_and_code_keeps_its_lead_in(client, web):
     def part(task, line):
         code = f"<p>Put this in the build file.</p><pre>{line}\n{'// and so on' * 30}</pre>"
-        return f"<h2>{task}</h2>{article(task, 1)[article(task, 1).index('<p>') :]}<h3>Gradle</h3>{code}"
+        return f"<h2>{task}</h2><p>{paragraphs(task, 1)[0]}</p><h3>Gradle</h3>{code}"
 
     body = part("Adding the library", "implementation 'tide:core'") + part("Testing", "useTide()")
     web.publish(URL, "Tidewatch for Java", body)

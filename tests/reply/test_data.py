@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mcpsurfr import fragments
 from mcpsurfr.faults import Cause, Fault, SearchError
 from mcpsurfr.page import Block
+from mcpsurfr.reply import part as parting
 from mcpsurfr.reply.data import of_pages
-from mcpsurfr.reply.part import part
+from mcpsurfr.reply.header import Ceiling, Header
 from mcpsurfr.results import Results, Skipped
 from tests.pages import PAGES, filler, heading, page
 
@@ -16,6 +18,12 @@ from tests.pages import PAGES, filler, heading, page
 def reply(*pages, max_bytes=4_000, skipped=(), query="kiwi"):
     results = Results(pages=pages, skipped=skipped)
     return of_pages(results, query, include_urls=True, max_bytes=max_bytes)
+
+
+def part(made, url, offset, warnings, *, max_bytes):
+    ceiling = Ceiling(max_bytes)
+    header = Header(made, url, warnings, ceiling)
+    return parting.part(made, fragments.select(made, url), header, offset, ceiling)
 
 
 def parts(made, max_bytes):

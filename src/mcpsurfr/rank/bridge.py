@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcpsurfr.rank.bert import CrossEncoder
+from mcpsurfr.rank.language import are_results_english
 from mcpsurfr.rank.terms import STOP_WORDS, Terms, weighted_terms
 
 # The vocabulary is in order of frequency. More of it finds rarer words, and takes longer.
@@ -61,8 +62,11 @@ class Translator:
         return np.array(list(kept), np.intp), list(kept.values())
 
 
-def bridged(terms: Terms, snippets: Iterable[str], translator: Translator | None) -> Terms:
+def bridged(terms: Terms, snippets: Sequence[str], translator: Translator | None) -> Terms:
     """The question's terms, and with them words of the pages' language that may mean the same."""
+    # If a page shares the question's language, the others' words would drown it.
+    if any(are_results_english(each, terms.question) is (not terms.english) for each in snippets):
+        snippets = []
     counts = Counter(
         term
         for snippet in snippets

@@ -48,7 +48,7 @@ class Languages:
         step = max(1, len(results) // _SAMPLE_TEXTS)
         sample = " ".join(text[:_SAMPLE_CHARS] for text in results[::step])
         asked = _is_question_english(question, sample)
-        listed = _are_results_english(sample, question)
+        listed = are_results_english(sample, question)
         return cls(asked, asked if listed is None else listed)
 
     @property
@@ -62,7 +62,7 @@ def _is_question_english(question: str, sample: str) -> bool:
     typed = _LETTERS.findall(_NAME.sub(" ", _CODE.sub(" ", question)))
     english = sum(word.lower() in _ENGLISH for word in typed)
     # A foreign word that English results use too is what the question is about.
-    if _are_results_english(sample, question):
+    if are_results_english(sample, question):
         used = " ".join(["", *words(sample), ""])
         typed = [word for word in typed if f" {' '.join(words(word))} " not in used]
     foreign = sum(map(_foreignness, typed))
@@ -71,7 +71,7 @@ def _is_question_english(question: str, sample: str) -> bool:
     return foreign <= 2 * english if english else not foreign
 
 
-def _are_results_english(sample: str, question: str) -> bool | None:
+def are_results_english(sample: str, question: str) -> bool | None:
     """None if they do not tell. The question's own words stand in results of any language."""
     asked = set(_LETTERS.findall(question.lower()))
     found = [word for word in _LETTERS.findall(_CODE.sub(" ", sample).lower()) if word not in asked]

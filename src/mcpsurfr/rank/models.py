@@ -29,7 +29,7 @@ TINYBERT = Model(
         "model.safetensors": "a0e7364ddf91ff7028f1102e1b91ac7a72e3db4061241bd84efe45c72c9af03a",
     },
     # About 1 ms of CPU a passage.
-    Profile(slope=0.14, intercept=-2.0, candidates=88, batch=24, weight=2.1, words_weight=0.5),
+    Profile(slope=0.14, intercept=-2.0, candidates=88, batch=24, weight=2.1, words_weight=0.35),
 )
 MINILM = Model(
     "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -46,7 +46,7 @@ MINILM = Model(
         candidates=14,
         batch=3,
         weight=2.2,
-        words_weight=0.2,
+        words_weight=0.15,
         weak_below=0.085,
     ),
 )
@@ -68,7 +68,7 @@ MMINILM = Model(
         batch=3,
         weight=1.1,
         words_weight=0.42,
-        weak_below=0.04,
+        weak_below=0.025,
     ),
 )
 # In the order of their stages.

@@ -10,7 +10,7 @@ from mcpsurfr.rank.spans import Span, joined, size_of, smallest_parts, text_of, 
 from mcpsurfr.structure import Section
 
 # Larger passages give the models more to judge by; smaller ones let more of them into a reply.
-PASSAGE_BYTES = 420
+PASSAGE_BYTES = 360
 # Code up to this size stays whole so that it can be pasted, at the cost of other passages.
 _WHOLE_CODE_BYTES = 900
 # Added to a table row's size, since each is a fact of its own: fewer to a passage lets the models

@@ -182,7 +182,10 @@ class Ranker:
         if unsettled and self._cores.rankers > 1:
             return self._cascade.next_batch(_SPARING * self._breadth)
         batch = self._cascade.next_batch(self._breadth)
-        if not batch and not unsettled and verdict.is_unsure(self._cascade):
+        # Words are a poor guide to pages in another language.
+        if not (batch or unsettled) and (
+            not self._same_language or verdict.is_unsure(self._cascade)
+        ):
             return self._cascade.next_batch(_WIDER * self._breadth)
         return batch
 

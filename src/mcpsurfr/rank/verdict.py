@@ -8,7 +8,7 @@ from mcpsurfr.rank import names
 from mcpsurfr.rank.cascade import Cascade
 from mcpsurfr.rank.document import Document
 from mcpsurfr.rank.evidence import Assessment, Evidence, Promise
-from mcpsurfr.rank.terms import Terms
+from mcpsurfr.rank.terms import UNSPACED_RUN, Terms
 
 # The best passage's chance from which another page is seldom better, and a proper name that no
 # page has is probably beside the point.
@@ -31,7 +31,8 @@ def verdict_of(cascade: Cascade, *, same_language: bool) -> Verdict:
     found = {name for document in cascade.documents for name in document.index.names}
     exact = [name for name in names.names_in(question) if name not in found]
     proper = [name for name in names.proper_names_in(question) if name not in found]
-    if not same_language:
+    # German capitalises every noun, and pages in another language spell names their own way.
+    if not same_language or not (cascade.terms.english or UNSPACED_RUN.search(question)):
         proper = []
     best = cascade.best_chance(snippets=True)
     if best is None:

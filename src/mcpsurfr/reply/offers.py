@@ -16,7 +16,7 @@ _FLATTEN = 2 / 3
 # Below this a passage is padding, and room is better left empty.
 _PADDING = 0.01
 # As shares of a passage's worth: its best sentence alone, and the passage that follows it.
-_SENTENCE, _NEXT = 0.8, 0.15
+_SENTENCE, _NEXT = 0.55, 0.15
 # A whole list against the passages that point to it, when a list was asked for and otherwise.
 _ASKED_LIST, _UNASKED_LIST = 2.0, 0.2
 # How much a passage points to a list that merely stands in its section, or to the other entries

@@ -19,7 +19,7 @@ _OWN_LIST = 0.45
 _SECOND_OPINION = 0.2
 # What is left of an offer's worth for each one already taken from its section: when the ranking
 # is wrong about one passage, it is wrong about those beside it too.
-_SAME_SECTION = 0.82
+_SAME_SECTION = 0.9
 # An offer's worth is set against its size to this power. At 1, scraps would beat whole passages.
 _SIZE_POWER = 0.6
 # In bytes: what naming another source, and another section, costs.

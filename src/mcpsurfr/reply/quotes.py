@@ -1,5 +1,6 @@
 """Writes chosen spans of a page as quotes: in its order, under their names, with the cuts shown."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
@@ -15,7 +16,10 @@ from mcpsurfr.text import CUT, backticks, clipped
 # In UTF-8 bytes. Longer says more of a signature or a header, in room that text could have had.
 _NAME_BYTES, _OUTER_NAME_BYTES, _HEADER_BYTES = 220, 70, 400
 _MOST_NAMES = 4
-_LONGEST_ANCHOR = 100
+# A longer name says by itself what it is about, and one that is shorter may be "Example".
+_SELF_EXPLAINING_BYTES = 32
+# An anchor that a site's builder made up costs as much as a sentence, and may not last.
+_MADE_UP = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|.{100}")
 
 
 def quotes(layout: Layout, spans: Sequence[Span], *, links: bool) -> list[Quote]:
@@ -48,7 +52,7 @@ def anchor_of(layout: Layout, block: int) -> str:
         return f"#page={page}"
     for section in reversed(layout.trail(block)):
         is_whole_page = section.parent is None and layout.blocks[section.start].level == 1
-        if section.anchor and len(section.anchor) <= _LONGEST_ANCHOR and not is_whole_page:
+        if section.anchor and not _MADE_UP.search(section.anchor) and not is_whole_page:
             return "#" + quote(section.anchor, safe="/?:@!$&'()*+,;=")
     return ""
 
@@ -138,7 +142,7 @@ def _heading(layout: Layout, before: Span | None, first: Span) -> str:
             break
         if not parent.is_definition and parent.name in layout.page.title:
             break
-        if needed or len(names) == 1:
+        if needed or (len(names) == 1 and len(names[0].name.encode()) < _SELF_EXPLAINING_BYTES):
             names.insert(0, parent)
         else:
             break

@@ -18,8 +18,10 @@ SKILL = Path(__file__).parent.parent / "skills" / "mcpsurfr-search"
 
 _WHEN = {
     "search": "For a question, call search with the question in plain words and 3-6 keywords that "
-    "the answer is likely to contain; it returns the passages that answer.",
-    "read_url": "Call read_url for more of one source.",
+    "the answer is likely to contain, in English too if the sources may be; it returns the "
+    "passages that answer. If its engines rest, wait as long as it says.",
+    "read_url": "Call read_url for more of one source: URL#anchor for a section, outline for its "
+    "contents, query with follow to search a site that you know.",
     "deep_research": "Call deep_research for a broad topic.",
 }
 _ALWAYS = (
@@ -40,7 +42,8 @@ Research this topic: {topic}
 1. Plan three to five search terms that each cover another side of it, in the language that the \
 best sources would use.
 2. Call deep_research once with all of them and passages=true. Add recency if the topic is current.
-3. Where a point is thin or sources disagree, call search with keywords, or read_url on a source.
+3. Where a point is thin or sources disagree, call search with keywords, or read_url on a \
+source's URL with its #anchor.
 4. Write a summary that leads with the answer. Put the source's URL after each claim, and use only \
 what the results say. End with where sources disagree and what you could not find."""
 
