@@ -30,8 +30,11 @@ def sections(blocks: Sequence[Block]) -> list[Section]:
             found[-1] = replace(last, anchor=last.anchor or _anchor(block), body=number + 1)
             continue
         while open_ones:
-            opening = blocks[found[open_ones[-1]].start]
+            section = found[open_ones[-1]]
+            opening = blocks[section.start]
             if (opening.main and number in interruptions) or not _ends(opening, block):
+                break
+            if _stands_alone(blocks, section) and _goes_on(opening, block):
                 break
             closed = open_ones.pop()
             found[closed] = replace(found[closed], end=number)
@@ -90,6 +93,22 @@ def _is_another_term(blocks: Sequence[Block], last: Section, number: int) -> boo
         return False
     first, block = blocks[last.start], blocks[number]
     return block.kind == "term" and (block.depth, block.groups) == (first.depth, first.groups)
+
+
+def _stands_alone(blocks: Sequence[Block], section: Section) -> bool:
+    """Whether its terms are all that their list holds: manuals then describe them after it."""
+    groups = blocks[section.start].groups
+    beside = [*blocks[section.start - 1 : section.start], *blocks[section.body : section.body + 1]]
+    return (
+        section.is_definition and bool(groups) and not any(groups[-1] in b.groups for b in beside)
+    )
+
+
+def _goes_on(term: Block, block: Block) -> bool:
+    """Whether `block` still describes a term that stands alone."""
+    around = term.groups[:-1]
+    is_text = not block.level and block.kind != "term" and block.main == term.main
+    return is_text and block.depth == term.depth and block.groups[: len(around)] == around
 
 
 def _ends(opening: Block, block: Block) -> bool:

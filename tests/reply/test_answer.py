@@ -145,3 +145,23 @@ def test_quotes_keep_the_pages_order_and_headings_and_show_every_cut(kinds, max_
             assert not left_out or "…" in text[last.end() : found.start()]
         last = found
     assert last
+
+
+def test_a_term_that_stands_alone_names_the_text_after_it():
+    blocks = [heading("Options"), Block("term", "--keep", groups=(1,)), "Keeps the kiwi."]
+    blocks += [Block("term", "--sort", groups=(2,)), "Sorts the cases."]
+    assert reply("kiwi", page(*blocks)).endswith("> ## Options > --keep\n> Keeps the kiwi.")
+
+
+def test_a_pager_is_no_passage():
+    pager = Block("row", "| Kiwi food | Home | Kiwi eggs |", header="| Prev | Up | Next |")
+    assert "Prev" not in reply("kiwi", page("A kiwi.", heading("More"), pager))
+
+
+def test_long_code_is_cut_between_its_functions():
+    functions = [
+        f"def bird_{n}(x):\n" + "    x = step(x)\n" * 9 + "    return x" for n in range(30)
+    ]
+    functions[15] = functions[15].replace("return x", "return kiwi")
+    text = reply("kiwi", page(Block("code", "\n\n".join(functions))))
+    assert "> ```\n> …\n> def bird_" in text and text.count("def ") == text.count("return ")

@@ -23,7 +23,7 @@ def reply(*pages, max_bytes=4_000, skipped=(), query="kiwi"):
 def part(made, url, offset, warnings, *, max_bytes):
     ceiling = Ceiling(max_bytes)
     header = Header(made, url, warnings, ceiling)
-    return parting.part(made, fragments.select(made, url), header, offset, ceiling)
+    return parting.part(made, fragments.select(made, url), header, offset, ceiling).text
 
 
 def parts(made, max_bytes):

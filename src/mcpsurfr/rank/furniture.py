@@ -20,7 +20,13 @@ _POINTING_SECTION = re.compile(
     re.IGNORECASE,
 )
 _COPYRIGHT = re.compile(r"©|\bcopyright (?:\(c\) )?\d{4}|all rights reserved", re.IGNORECASE)
+_CREDIT = re.compile(r"\b(?:powered by|built with|created using)\b", re.IGNORECASE)
 _ABOUT_COPYRIGHT = re.compile(r"©|copyright|licen[cs]e|著作権|版权", re.IGNORECASE)
+_PAGER = re.compile(
+    r"\W{0,4}(?:prev(?:ious)?|next|前へ|次へ|戻る|上一页|下一页|zurück|weiter)\W{0,4}(?:$|[:|«»←→])",
+    re.IGNORECASE,
+)
+_PAGER_BLOCKS = 4
 _SHORT_LINE = 200
 
 
@@ -42,11 +48,22 @@ def furniture(
         return (
             (passage.section is not None and pointing[passage.section])
             or linked > (_MOSTLY_LINKS if blocks[0].main else _MOSTLY_LINKS / 2)
+            or (len(blocks) <= _PAGER_BLOCKS and any(map(_is_pager, blocks)))
             or (notices and all(map(_is_notice, blocks)))
         )
 
     return list(map(is_furniture, passages))
 
 
+def _is_pager(block: Block) -> bool:
+    """A manual may also list an option or a key that is called `next`."""
+    both_ways = (
+        "Prev" in block.header + block.text[:40] and "Next" in block.header + block.text[:40]
+    )
+    return bool(_PAGER.match(block.header or block.text)) and (both_ways or not block.main)
+
+
 def _is_notice(block: Block) -> bool:
-    return len(block.text) < _SHORT_LINE and bool(_COPYRIGHT.search(block.text))
+    if len(block.text) >= _SHORT_LINE:
+        return False
+    return bool(_COPYRIGHT.search(block.text) or (not block.main and _CREDIT.search(block.text)))

@@ -1,8 +1,9 @@
 """Splits a page into passages along its structure."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mcpsurfr.page import Page
@@ -16,6 +17,7 @@ _WHOLE_CODE_BYTES = 900
 # Added to a table row's size, since each is a fact of its own: fewer to a passage lets the models
 # single one out, and makes more passages.
 _ROW_BYTES = 140
+_BLANK_LINES = re.compile(r"\n\n++")
 
 
 class Passage(NamedTuple):
@@ -64,7 +66,19 @@ def announces(text: str) -> bool:
 def _parts(page: Page, number: int) -> list[Span]:
     span = whole(page, number)
     limit = _WHOLE_CODE_BYTES if page.blocks[number].kind == "code" else PASSAGE_BYTES
-    return smallest_parts(page, span) if size_of(page, span) > limit else [span]
+    if size_of(page, span) <= limit:
+        return [span]
+    if page.blocks[number].kind != "code":
+        return smallest_parts(page, span)
+    # Long code is cut at blank lines where it can be, so that a function stays in one piece.
+    ends = [found.end() for found in _BLANK_LINES.finditer(page.blocks[number].text)]
+    paragraphs = (Span(number, *pair) for pair in pairwise([0, *ends, span.end]))
+    return [
+        part
+        for each in paragraphs
+        if each.size
+        for part in (smallest_parts(page, each) if size_of(page, each) > limit else [each])
+    ]
 
 
 def _grouped(page: Page, spans: list[Span]) -> Iterator[list[Span]]:

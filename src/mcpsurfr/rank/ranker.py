@@ -25,9 +25,10 @@ from mcpsurfr.workers import Workers
 
 # numpy lets go of the interpreter, so threads scale, until Python's share becomes the limit.
 _THREADS = min(4, os.cpu_count() or 1)
-# The share of the usual candidates that is read while other searches need the cores too, since
-# later pages may displace them.
-_SPARING = 0.2
+# The least share of the usual candidates that is read, to tell whether more pages are worth a wait.
+_FIRST_LOOK = 0.2
+# The share of the pages from which more candidates may be read, while the last are awaited.
+_MOSTLY_IN = 0.7
 # How many times the usual candidates are read when none clearly answers.
 _WIDER = 2.0
 
@@ -61,7 +62,8 @@ class Ranker:
         self._cascade = Cascade(terms)
         self._model_fault: Fault | None = None
         self._found = Collected()
-        self._more_to_come = True
+        self._under_way = self._splitting = 0  # Pages that are being read, and being split.
+        self._widened = False
         self._documents: dict[str, Document | None] = {}  # None until its page is split.
         self._snippets: dict[Hit, Document] = {}
         self._searched: list[Document] = []
@@ -88,10 +90,11 @@ class Ranker:
         """Begins ranking whatever is new in `found`, and says how well it all answers so far."""
         if self._error:
             raise self._error
-        self._found, self._more_to_come = found, found.under_way
+        self._found, self._under_way = found, found.under_way
         hits, pages = found.hits, found.pages
         for key in [key for key in pages if key not in self._documents]:
             self._documents[key] = None
+            self._splitting += 1
             splitting = asyncio.ensure_future(self._split(key, pages[key], hits.get(key)))
             self._begin(self._preparing, splitting, partial(self._take_index, key, pages[key]))
         self._advance()
@@ -103,7 +106,7 @@ class Ranker:
 
     async def finish(self, deadline: float) -> Ranking:
         """Ranks what `assess` was last given."""
-        self._more_to_come = False
+        self._under_way = 0
         self._advance()
         while (work := self._preparing | self._scoring) and time.monotonic() < deadline:
             await asyncio.wait(work, timeout=deadline - time.monotonic())
@@ -143,6 +146,7 @@ class Ranker:
             return None
 
     def _take_index(self, key: str, page: Page, index: Index | None) -> None:
+        self._splitting -= 1
         self._documents[key] = Document(page, index) if index else None
 
     def _begin(
@@ -177,17 +181,19 @@ class Ranker:
             self._begin(self._scoring, future, partial(self._cascade.record, batch))
 
     def _next_batch(self) -> Batch | None:
-        """Alone, a search scores ahead while it waits. In company that would delay the others."""
-        unsettled = self._more_to_come or bool(self._preparing)
-        if unsettled and self._cores.rankers > 1:
-            return self._cascade.next_batch(_SPARING * self._breadth)
-        batch = self._cascade.next_batch(self._breadth)
+        """With half the pages in, half the candidates are read: later pages displace few of those."""
+        pages = len(self._documents) + self._under_way
+        arrived = 1 - (self._under_way + self._splitting) / pages if pages else 1
+        if arrived < 1 and self._cores.rankers > 1:
+            arrived = 0  # Reading ahead would delay the other searches.
+        breadth = self._breadth * max(arrived, _FIRST_LOOK)
+        batch = self._cascade.next_batch(breadth)
+        # Only once the last scores are in, since they may settle the question.
+        if batch or arrived < _MOSTLY_IN or (self._scoring and not self._widened):
+            return batch
         # Words are a poor guide to pages in another language.
-        if not (batch or unsettled) and (
-            not self._same_language or verdict.is_unsure(self._cascade)
-        ):
-            return self._cascade.next_batch(_WIDER * self._breadth)
-        return batch
+        self._widened = not self._same_language or verdict.is_unsure(self._cascade)
+        return self._cascade.next_batch(_WIDER * breadth) if self._widened else None
 
     def _current_documents(self) -> list[Document]:
         """Each page, and each snippet unless its page says the same."""

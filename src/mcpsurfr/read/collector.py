@@ -130,7 +130,7 @@ class Collector:
         readings = self._readings.values()
         fetched_at = min([self._discovery.fetched_at, *(each.fetched_at for each in readings)])
         lasting = listing.lasting and all(each.lasting for each in readings)
-        under_way = len(self._outcomes) < len(self._readings)
+        under_way = len(self._readings) - len(self._outcomes)
         return Collected(listing, self._hits, pages, skipped, under_way, fetched_at, lasting)
 
     def _order(self, listing: Listing, terms: Terms) -> None:

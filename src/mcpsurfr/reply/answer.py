@@ -95,7 +95,9 @@ def quoted(citation: Citation) -> list[str]:
         elif quote.page != page:
             lines.append(f"(page {(page := quote.page)})")
         # At the top, a heading that the title has says nothing new.
-        if quote.heading and (lines or not _shown_title(citation).startswith(quote.heading)):
+        if quote.heading and (
+            lines or not _shown_title(citation).startswith(quote.heading.replace("`", ""))
+        ):
             lines.append(f"> ## {quote.heading}")
         lines += [f"> {line}".rstrip() for line in quote.text.split("\n")]
         if quote.note:

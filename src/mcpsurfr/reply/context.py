@@ -40,11 +40,17 @@ def with_context(layout: Layout, spans: Sequence[Span]) -> list[Span]:
         if group.lead_in and group.kind != "definitions":
             added.append(group.lead_in)
     if layout.blocks[first.block].kind == "code":
-        added += _before_code(layout, first.block)
+        # Far down a long listing, the sentence before it is about its start unless it announces it.
+        lead_in = _before_code(layout, first.block)
+        added += [s for s in lead_in if not first.start or announces(text_of(layout.page, s))]
     following = last.block + 1
-    announcing = _ends_block(layout, last) and announces(text_of(layout.page, last))
-    if announcing and not layout.is_name(following):
+    if _ends_block(layout, last) and not layout.is_name(following):
         is_code = layout.blocks[following].kind == "code"
+        text = text_of(layout.page, last)
+        # "If you run something like" goes on in the code that follows.
+        unfinished = is_code and layout.blocks[last.block].kind == "prose" and text[-1:].isalpha()
+        if not (announces(text) or unfinished):
+            return [*spans, *added]
         added += _start_of(
             layout, following, _ANNOUNCED_CODE_BYTES if is_code else _ANNOUNCED_BYTES
         )

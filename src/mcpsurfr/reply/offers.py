@@ -15,6 +15,8 @@ from mcpsurfr.reply.layout import Group, Layout, Layouts
 _FLATTEN = 2 / 3
 # Below this a passage is padding, and room is better left empty.
 _PADDING = 0.01
+# The same outside a page's main content.
+_SIDE_PADDING = 0.1
 # As shares of a passage's worth: its best sentence alone, and the passage that follows it.
 _SENTENCE, _NEXT = 0.55, 0.15
 # A whole list against the passages that point to it, when a list was asked for and otherwise.
@@ -66,6 +68,8 @@ def offers(ranked: Sequence[Ranked], terms: Terms, layouts: Layouts) -> list[Off
         worth = (entry.share / ranked[0].share) ** _FLATTEN
         if worth < _PADDING:
             break
+        if worth < _SIDE_PADDING and not entry.document.index.main[entry.number]:
+            continue
         layout = layouts[entry.document]
         found += _of_passage(layout, entry, worth, terms)
         for group, weight in _groups(layout, entry.spans, wants_list):

@@ -29,7 +29,7 @@ def quotes(layout: Layout, spans: Sequence[Span], *, links: bool) -> list[Quote]
         list(run)
         for _, run in groupby(spans, lambda s: (layout.holders[s.block], blocks[s.block].page))
     ]
-    notes = _notes(layout, spans)
+    counts = _counts(layout, spans)
     written: list[Quote] = []
     for number, run in enumerate(runs):
         before = runs[number - 1][-1] if number else None
@@ -40,7 +40,7 @@ def quotes(layout: Layout, spans: Sequence[Span], *, links: bool) -> list[Quote]
         if _ends_with_a_cut(layout, run[-1], after):
             lines = _marked_after(lines, blocks[run[-1].block])
         heading = _heading(layout, before, run[0])
-        note = "; ".join(notes.pop(span.block) for span in run if span.block in notes)
+        note = _note(layout, [counts.pop(span.block) for span in run if span.block in counts])
         page = blocks[run[0].block].page
         written.append(Quote("\n".join(lines), heading, page, layout.document.is_snippet, note))
     return written
@@ -140,7 +140,7 @@ def _heading(layout: Layout, before: Span | None, first: Span) -> str:
         needed = parent.is_definition or layout.is_ambiguous(names)
         if parent in above and (follows or not needed):
             break
-        if not parent.is_definition and parent.name in layout.page.title:
+        if not parent.is_definition and parent.name.replace("`", "") in layout.page.title:
             break
         if needed or (len(names) == 1 and len(names[0].name.encode()) < _SELF_EXPLAINING_BYTES):
             names.insert(0, parent)
@@ -157,18 +157,25 @@ def _name(layout: Layout, section: Section) -> str:
     return ", ".join(" ".join(term.text.split()) for term in terms)
 
 
-def _notes(layout: Layout, spans: Sequence[Span]) -> dict[int, str]:
+def _counts(layout: Layout, spans: Sequence[Span]) -> dict[int, tuple[Group, str]]:
     """By the last block quoted of each list or table that is not whole: how much of it is."""
     shown = {span.block for span in spans}
     complete = {span.block for span in spans if span == whole(layout.page, span.block)}
     last_shown = {n: span.block for span in spans for n in layout.blocks[span.block].groups}
-    notes: dict[int, str] = {}
+    counts: dict[int, tuple[Group, str]] = {}
     for number, last in last_shown.items():
         group = layout.group(number)
-        if last not in notes and (count := _count(layout, group, shown, complete)):
-            anchor = anchor_of(layout, group.blocks.start)
-            notes[last] = f"{count}; read_url {f'{anchor} ' if anchor else ''}has all"
-    return notes
+        if last not in counts and (count := _count(layout, group, shown, complete)):
+            counts[last] = group, count
+    return counts
+
+
+def _note(layout: Layout, counts: Sequence[tuple[Group, str]]) -> str:
+    if not counts:
+        return ""
+    anchor = anchor_of(layout, counts[0][0].blocks.start)
+    where = f"read_url {anchor}" if anchor else "read_url on the page"
+    return f"{', '.join(count for _, count in counts)}; {where} has all"
 
 
 def _count(layout: Layout, group: Group, shown: set[int], complete: set[int]) -> str:
