@@ -147,3 +147,24 @@ def test_a_refusal_that_comes_after_the_reply_keeps_the_next_run_away(environmen
     again = run(environment, "search", QUESTION, "--backend", "brave")
     assert "brave resting" in again.stdout
     assert sum(request.host == "search.brave.com" for request in proxy.requests) == 1
+
+
+def test_research_says_which_terms_found_each_page(environment, web):
+    publish_answer(web)
+    words = ("research", "penguins, emperor", "dive depth", "--passages", "--top-k-per-term", "1")
+    shown = run(environment, *words, MCPSURFR_MODELS="none").stdout
+    assert ANSWER in quoted(shown) and "found by: penguins, emperor | dive depth" in shown
+    [page] = json.loads(run(environment, *words, "--json", MCPSURFR_MODELS="none").stdout)[
+        "content"
+    ]
+    assert page["url"] == URL and page["found_by"] == ["penguins, emperor", "dive depth"]
+
+
+def test_read_and_doctor_print_json(environment, web):
+    publish_answer(web, length=9)
+    page = json.loads(run(environment, "read", URL, "--max-tokens", "300", "--json").stdout)
+    assert page["title"] == "Emperor penguins" and f"offset={page['next_offset']}" in page["text"]
+    done = run(environment, "doctor", "--json", MCPSURFR_MAX_CHARS="lots")
+    report = json.loads(done.stdout)
+    assert done.returncode == 1 and report["works"] is False
+    assert report["checks"][0]["name"] == "MCPSURFR_MAX_CHARS" and report["checks"][0]["advice"]

@@ -12,6 +12,7 @@ from importlib.metadata import version
 import mcpsurfr
 from mcpsurfr import urls
 from mcpsurfr.backends import Backend
+from mcpsurfr.cli.output import Output
 from mcpsurfr.faults import Cause, Fault, Kind, ModelError
 from mcpsurfr.jobs.services import Services
 from mcpsurfr.rank import models
@@ -41,32 +42,47 @@ _SITE_ADVICE = Cause.NO_TEXT.advice
 class _Report:
     """Prints as it goes, since the network's part can take a while."""
 
-    def __init__(self) -> None:
+    def __init__(self, output: Output) -> None:
+        self._output = output
+        self._title = ""
+        self._rows: list[dict[str, str]] = []
         self._advice: dict[str, list[str]] = {}
 
     def section(self, title: str) -> None:
-        print(f"\n{title}", flush=True)
+        self._title = title
+        self._output.say(f"\n{title}")
 
     def row(self, name: str, text: str, advice: str = "") -> None:
         name = one_line(name)
-        print(f"{'!' if advice else ' '} {name:<28} {one_line(text)}", flush=True)
+        self._output.say(f"{'!' if advice else ' '} {name:<28} {one_line(text)}")
+        row = {"name": name, "state": one_line(text), "advice": one_line(advice)}
+        self._rows.append({"section": self._title, **row})
         if advice:
             self._advice.setdefault(one_line(advice), []).append(name)
 
-    def close(self, verdict: str) -> None:
+    def close(self, works: bool, verdict: str) -> None:
         if self._advice:
             self.section("What to do")
         for advice, names in self._advice.items():
-            print(f"  {', '.join(names)}:\n    {advice}")
+            self._output.say(f"  {', '.join(names)}:\n    {advice}")
         self.section(verdict)
+        self._output.data(
+            {"works": works, "verdict": verdict, "versions": _versions(), "checks": self._rows}
+        )
 
 
-async def examine() -> bool:
+def _versions() -> dict[str, str]:
+    ours = {"mcpsurfr": mcpsurfr.__version__, "Python": platform.python_version()}
+    return ours | {name: version(name) for name in _LIBRARIES}
+
+
+async def examine(*, as_json: bool = False) -> bool:
     """Prints the report, and says whether search works."""
-    report = _Report()
-    print(f"mcpsurfr {mcpsurfr.__version__}, Python {platform.python_version()}", end=", ")
-    print(platform.system(), platform.machine())
-    print(", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
+    output = Output(as_json)
+    report = _Report(output)
+    ours, python, *libraries = (f"{name} {number}" for name, number in _versions().items())
+    output.say(f"{ours}, {python}, {platform.system()} {platform.machine()}")
+    output.say(", ".join(libraries))
 
     report.section("Settings")
     try:
@@ -78,7 +94,7 @@ async def examine() -> bool:
             "Correct or unset it, here and in your client's configuration.",
         )
         # Trying the rest on defaults could send requests around the user's proxy.
-        report.close("Search cannot work: mcpsurfr does not start with this setting.")
+        report.close(False, "Search cannot work: mcpsurfr does not start with this setting.")
         return False
     _settings(report, settings)
 
@@ -92,7 +108,7 @@ async def examine() -> bool:
         await services.close()
     if works and not by_meaning:
         verdict += " It ranks by keywords only."
-    report.close(verdict)
+    report.close(works, verdict)
     return works
 
 

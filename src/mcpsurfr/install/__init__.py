@@ -1,0 +1,1 @@
+"""Adds mcpsurfr to an MCP client's configuration, and takes it out again."""
