@@ -11,10 +11,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from mcpsurfr.cli.options import HOST, PORT, parse
-from mcpsurfr.faults import ModelError as ModelError
 from mcpsurfr.faults import SearchError
 from mcpsurfr.install.errors import InstallError
-from mcpsurfr.results import Recency as Recency
 from mcpsurfr.settings import SettingError, Settings
 
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130

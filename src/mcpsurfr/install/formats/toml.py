@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from difflib import Iterator, SequenceMatcher
+from difflib import SequenceMatcher
 from itertools import dropwhile
 from typing import Any
 
