@@ -36,9 +36,10 @@ async def check(server: StdioServerParameters) -> None:
         assert served == (ROOT / "src/mcpsurfr/skills" / SKILL).read_text(encoding="utf-8")
 
 
-def main(command: str, *arguments: str) -> None:
+def main(command: str, *arguments: str, variables: dict[str, str] | None = None) -> None:
     with small_web() as environment, TemporaryDirectory() as elsewhere:
         environment.pop("PYTHONPATH", None)
+        environment |= variables or {}
         server = StdioServerParameters(
             command=command, args=list(arguments), env=environment, cwd=elsewhere
         )
