@@ -271,6 +271,7 @@ async def test_english_only_never_fetches_the_multilingual_model(connect, web, h
     publish_japanese(web)
     async with connect(models="english") as client:
         assert "MCPSURFR_MODELS" in await warnings(client, JA_QUESTION)
+        web.results.clear()
         publish_answer(web)
         await until_warned(client, lambda said: not said)
     assert not any("multilingual" in name for name in hub.downloads)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import threading
 import time
@@ -12,6 +13,7 @@ import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
 from mcpsurfr.backends import TABLE
+from mcpsurfr.rank import models
 from standin.hub import HOST
 from standin.proxy import Reply
 from standin.web import BOT_WALL, framed
@@ -180,7 +182,15 @@ async def test_nothing_of_a_query_or_a_page_reaches_stderr_or_the_disk(environme
         await error_of(client, "read_url", url="https://birds.example/no-penguin")
         engines_reply(web, Reply("Slow down", 429))
         await error_of(client, "search", query="Do penguins sleep?")
-    written = {path.name: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    files = [path for path in home.rglob("*") if path.is_file()]
+    of_models = [path for path in files if path.parent.name in {m.name for m in models.ENGLISH}]
+    for path in of_models:
+        content = path.read_bytes()
+        if path.suffix == ".checked":
+            assert re.fullmatch(rb"[0-9a-f]{64}( \d+)+\n", content)
+        else:
+            assert path.name == "aligned.weights" and b"penguin" not in content
+    written = {path.name: path.read_bytes() for path in files if path not in of_models}
     records = json.loads(written.pop("sources.json"))
     assert written.keys() <= {"stderr", "sources.lock"} and not any(written.values())
     assert records.keys() <= {backend.name for backend in TABLE}
