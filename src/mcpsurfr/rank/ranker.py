@@ -181,7 +181,7 @@ class Ranker:
             self._begin(self._scoring, future, partial(self._cascade.record, batch))
 
     def _next_batch(self) -> Batch | None:
-        """With half the pages in, half the candidates are read: later pages displace few of those."""
+        """With half the pages in, half the candidates are read. Later pages displace few."""
         pages = len(self._documents) + self._under_way
         arrived = 1 - (self._under_way + self._splitting) / pages if pages else 1
         if arrived < 1 and self._cores.rankers > 1:
