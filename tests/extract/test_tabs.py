@@ -3,7 +3,7 @@ import pytest
 from tests.extract.pages import ENGLISH, converted, main_text, paragraphs, site
 
 G, M = "<pre>gradle build</pre>", "<pre>mvn package</pre>"
-BOTH = "Gradle\n\n  ```\n  gradle build\n  ```\n\nMaven\n\n  ```\n  mvn package\n  ```"
+BOTH = "Gradle\n\n```\ngradle build\n```\n\nMaven\n\n```\nmvn package\n```"
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_the_only_panel_that_was_sent_has_its_own_label():
         '<button role="tab" id="g">Gradle</button><button role="tab" id="m">Maven</button>'
         f'<div role="tabpanel" aria-labelledby="m">{M}</div>'
     )
-    assert converted(html).endswith("Maven\n\n  ```\n  mvn package\n  ```")
+    assert converted(html).endswith("Maven\n\n```\nmvn package\n```")
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,14 @@ def markdown(blocks: Iterable[Block], *, links: bool) -> str:
             before = None
         text = _written(run, links)
         margin = margins.place(block)
+        is_described = before and before.kind == "term" and block.depth > before.depth
+        if is_described and block.kind == "code":
+            # A tab's sample is there to be pasted, and its fence already shows where it ends.
+            margin = max(margin - _DESCRIPTION_INDENT, 0)
         if block.kind == "item":
             text = _outdented(text)
         if margin:
             text = "\n".join(line and " " * margin + line for line in text.split("\n"))
-        is_described = before and before.kind == "term" and block.depth > before.depth
         if is_described and block.kind == "prose" and margin >= _DESCRIPTION_INDENT:
             parts += "\n", " " * (margin - _DESCRIPTION_INDENT) + ": " + text[margin:]
         elif before and before.kind == block.kind == "item":

@@ -28,7 +28,7 @@ PICTURE_REACH = 2
 # Content of this size is a document. Lower keeps more of the offers and asides inside articles.
 LONG_DOCUMENT = 20_000
 # The shares of the content that a document's box must hold, and of that box that must be content.
-NEARLY_ALL, MOSTLY = 0.97, 0.75
+NEARLY_ALL, MOSTLY = 0.97, 0.5
 
 _INSERTS = ("comments", "related", "advert", "byline", "card", "carousel", "figure")
 _MARGINS = ("sidebar", "header", "footer", "form", "menu", "overlay")
