@@ -5,12 +5,14 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
 
 import mcpsurfr
+from mcpsurfr.read.browser import programs
 from mcpsurfr.server.tools import describe
 from standin.hub import HOST
 from standin.proxy import Reply
@@ -178,6 +180,13 @@ def test_a_download_ends_with_the_block(first_start, web):
         await asyncio.wait([call], timeout=2)
     """
     hosted(first_start, body)
+
+
+@pytest.mark.skipif(not find_spec("playwright") or not programs.find("auto"), reason="no browser")
+def test_no_browser_is_left(environment, web):
+    script = f"<script>document.getElementById('root').innerHTML = '<p>{ANSWER * 9}</p>'</script>"
+    web.pages[URL] = Reply(f'<html><title>App</title><body><div id="root"></div>{script}</body>')
+    assert ANSWER in hosted(environment, f"print((await client.read({URL!r})).text)")
 
 
 def test_the_example_searches_reads_and_researches(environment, web):

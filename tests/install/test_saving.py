@@ -105,7 +105,13 @@ def test_the_clients_own_command_makes_the_change(machine):
 @POSIX
 @pytest.mark.parametrize(
     ("writes", "status"),
-    [(FAITHFUL.replace("// Mine.", ""), 0), (COMMENTED.decode(), 0), ("{", 0), ("{}", 1)],
+    [
+        (FAITHFUL.replace("// Mine.", ""), 0),
+        (FAITHFUL.replace("  ", "    "), 0),
+        (COMMENTED.decode(), 0),
+        ("{", 0),
+        ("{}", 1),
+    ],
 )
 def test_if_that_fails_or_loses_something_the_file_is_edited(machine, writes, status):
     path = having(machine, "gemini", COMMENTED)

@@ -1,7 +1,7 @@
 """Makes a change: by the client's own command if that loses nothing, and else in its file."""
 
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,8 +60,7 @@ def _by_client(app: App, machine: Machine, file: ConfigFile, after: Configuratio
             return False
         if file.content is not None:
             file.path.chmod(file.mode)
-        kept = before if after.command else after
-        return app.own.keeps_state or _is_within(kept.text, result.text)
+        return app.own.keeps_state or _keeps_layout(result.text, before.text, after.text)
     return False
 
 
@@ -78,7 +77,15 @@ def _others(configuration: Configuration) -> dict[str, object]:
     return {name: entry for name, entry in configuration.servers.items() if name != NAME}
 
 
-def _is_within(part: str, whole: str) -> bool:
-    """Whether `whole` only adds characters to `part`."""
-    characters = iter(whole)
-    return all(character in characters for character in part.rstrip())
+def _keeps_layout(result: str, old: str, ours: str) -> bool:
+    """Whether it has every line that our own edit leaves, and every character."""
+    ours_lines = set(ours.splitlines(keepends=True))
+    untouched = [line for line in old.splitlines(keepends=True) if line in ours_lines]
+    if not _has_in_order(result.splitlines(keepends=True), untouched):
+        return False
+    return _has_in_order(result, min(old, ours, key=len).rstrip())
+
+
+def _has_in_order(whole: Iterable[str], part: Iterable[str]) -> bool:
+    rest = iter(whole)
+    return all(each in rest for each in part)
