@@ -189,6 +189,21 @@ def test_no_browser_is_left(environment, web):
     assert ANSWER in hosted(environment, f"print((await client.read({URL!r})).text)")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="uvloop does not run there")
+def test_pages_are_read_in_a_host_that_chose_uvloop(environment, web):
+    publish_answer(web)
+    script = f"""
+        import asyncio, warnings, mcpsurfr, uvloop
+        async def main():
+            async with mcpsurfr.Client() as client:
+                print((await client.read({URL!r})).text)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
+            asyncio.run(main())
+    """
+    assert ANSWER in python(environment, "-c", dedent(script))
+
+
 def test_the_example_searches_reads_and_researches(environment, web):
     publish_answer(web)
     output = python(environment, str(ROOT / "examples/library.py"), QUESTION)

@@ -1,6 +1,7 @@
 """Threads for calls that block, and an event loop that leaves none of them behind."""
 
 import asyncio
+import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
@@ -66,9 +67,10 @@ class GuestLoop:
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
-    """Whatever the host's policy, since on Windows only one kind of loop can start workers."""
-    kind = getattr(asyncio, "ProactorEventLoop", asyncio.SelectorEventLoop)
-    return kind()
+    """One that can start workers: on Windows only one kind, and elsewhere the host's kind."""
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.new_event_loop()
 
 
 def _guest() -> GuestLoop | None:
