@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -226,15 +227,17 @@ async def test_a_question_finds_its_answer_in_pages_of_another_language(client, 
     assert fact in await search(client, question)
 
 
-async def test_a_foreign_word_with_english_results_loads_no_other_model(connect, web, monkeypatch):
-    asked = []
-    obtain = models.obtain
-    monkeypatch.setattr(models, "obtain", lambda m, *rest: (asked.append(m), obtain(m, *rest))[1])
+async def test_a_foreign_word_with_english_results_asks_for_no_other_model(
+    connect, web, proxy, model_folders, tmp_path
+):
+    for model in models.ENGLISH:
+        shutil.copytree(model_folders[model], tmp_path / model.name)
     fact = "Komorebi (木漏れ日) is the sunlight that filters through the leaves of trees."
     web.publish(URL, "Komorebi", f"<p>{fact}</p>", fact)
-    async with connect(models="all") as client:
-        assert fact in await search(client, "meaning of 木漏れ日")
-    assert asked and models.MMINILM not in asked
+    async with connect(model_dir=tmp_path) as client:
+        text = await search(client, "meaning of 木漏れ日")
+    assert fact in text and not ours(text, "warnings")
+    assert not any("huggingface" in request.host for request in proxy.requests)
 
 
 async def test_a_link_that_read_url_quotes_keeps_its_address(client, web):

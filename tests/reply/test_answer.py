@@ -12,6 +12,7 @@ from mcpsurfr.rank.language import Languages
 from mcpsurfr.rank.ranking import Ranking
 from mcpsurfr.rank.terms import Terms
 from mcpsurfr.reply.answer import Budget, as_text, with_citations
+from mcpsurfr.reply.offers import asks_for_a_list
 from mcpsurfr.results import Results, Skipped
 from tests.pages import PAGES, document, filler, heading, page
 
@@ -165,3 +166,42 @@ def test_long_code_is_cut_between_its_functions():
     functions[15] = functions[15].replace("return x", "return kiwi")
     text = reply("kiwi", page(Block("code", "\n\n".join(functions))))
     assert "> ```\n> …\n> def bird_" in text and text.count("def ") == text.count("return ")
+
+
+def test_every_entry_that_the_question_names_is_kept():
+    blocks = []
+    for name, default in [("pool_size", 5), ("timeout", 30), ("retries", 2)]:
+        said = f"The default value is {default}."
+        blocks += [Block("term", name, groups=(1,)), Block("prose", said, depth=1, groups=(1,))]
+    text = reply("What is the default value of pool_size and of timeout?", page(*blocks))
+    assert re.findall(r"is (\d+)", text) == ["5", "30"]
+
+
+@pytest.mark.parametrize("title", ["Guide for JavaScript", "Guide for Java and Ruby"])
+def test_a_heading_that_tells_two_sections_apart_stays_whatever_the_title(title):
+    blocks = [heading("Java"), heading("Timeout", 3), "A kiwi waits 60 s."]
+    blocks += [heading("Ruby"), heading("Timeout", 3), "It is 9 s."]
+    assert "## Java > Timeout\n> A kiwi" in reply("kiwi", page(*blocks, title=title))
+
+
+@pytest.mark.parametrize("codes", [("-d x", "-D x"), ("a && b", "a || b"), ("!ready", "ready")])
+def test_code_that_differs_by_a_case_or_an_operator_is_no_repeat(codes):
+    lines = [f"To free the kiwi, run branch {code} in the shell." for code in codes]
+    pages = [page(line, url=f"https://{n}.example/") for n, line in enumerate(lines)]
+    assert all(line in reply("kiwi", *pages) for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("question", "wants_list"),
+    [
+        ("Which hashes are supported?", True),
+        ("What do the letters in the status column mean?", True),
+        ("What are the steps to upgrade?", True),
+        ("What happens when a disk is full?", False),
+        ("What is Kubernetes?", False),
+        ("Which version of Windows added WSL?", False),
+        ("How do I reverse a list in Python?", False),
+    ],
+)
+def test_a_question_for_several_things_is_told_from_one_for_a_fact(question, wants_list):
+    assert asks_for_a_list(question) is wants_list

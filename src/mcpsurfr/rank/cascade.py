@@ -95,7 +95,7 @@ class Cascade:
         scores = self._mixed(len(self._stages) - 1) if self._stages else np.full(pool.size, np.nan)
         rows = np.flatnonzero(pool.live & ~np.isnan(scores))
         if not len(rows):
-            scores = pool.words + pool.hints + pool.prior
+            scores = pool.without_model
             if self.has_matches:
                 scores[~pool.matches] = np.nan
             rows = self._best(scores, _WITHOUT_MODEL)
@@ -135,7 +135,7 @@ class Cascade:
 
     def _candidates(self, breadth: float) -> list[Rows]:
         found: list[Rows] = []
-        scores = self._pool.words + self._pool.hints + self._pool.prior
+        scores = self._pool.without_model
         for number, stage in enumerate(self._stages):
             found.append(self._best(scores, stage.profile.candidates * breadth))
             scores = np.full(self._pool.size, np.nan)

@@ -44,7 +44,7 @@ def found_in(text: str, question: str) -> list[str]:
 
 
 def mentions(text: str, names: Sequence[str]) -> bool:
-    return any(_has(text.lower(), _parts(name)[-1]) for name in names)
+    return any(_has(text.lower(), part) for name in names for part in _parts(name)[-1:])
 
 
 def is_called(heading: str, name: str) -> bool:

@@ -68,6 +68,10 @@ class Pool:
         self.live = np.zeros(self.size, np.bool_)
         self.live[best_first[np.unique(checksums, return_index=True)[1]]] = True
 
+    @property
+    def without_model(self) -> Numbers:
+        return self.words + self.hints + self.prior
+
     def passage(self, row: int) -> tuple[Document, int]:
         owner = self._owner[row]
         return self.documents[owner], int(row - self._starts[owner])

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Self
 
-from mcpsurfr.faults import Fault, ModelError, Unreadable
+from mcpsurfr.faults import Cause, Fault, ModelError, Unreadable
 from mcpsurfr.page import Page
 from mcpsurfr.rank import verdict
 from mcpsurfr.rank.bridge import bridged
@@ -115,9 +115,12 @@ class Ranker:
         warnings = []
         if self._model_fault:
             warnings.append(f"ranked by keywords only ({self._model_fault})")
-        if work:
+        if self._scoring or (work and not self._cascade.best_chance(snippets=True)):
             self._cascade.without_models()
             warnings.append("ran out of time; ranked what was ready, by keywords only")
+        for key, document in self._documents.items():
+            if not document:
+                self._faults.setdefault(key, Fault(Cause.TOO_SLOW))
         ranked, judged = self._cascade.ranked(), self._verdict()
         weak, missing = bool(ranked) and judged.weak, judged.missing
         final = not (work or self._faults or (self._model_fault and self._model_fault.may_pass))

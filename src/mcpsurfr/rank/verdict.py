@@ -17,7 +17,7 @@ _GOOD = 0.2
 _SURE = 0.3
 # A snippet whose chance is under this share of the best passage's promises little.
 _OUTCLASSED = 0.25
-_WORD = re.compile(r"[A-Za-z]{3,40}")
+_WORD = re.compile(r"[A-Za-zÀ-ɏ]{3,40}")
 
 
 @dataclass(frozen=True, slots=True)

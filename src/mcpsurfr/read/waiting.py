@@ -82,8 +82,7 @@ def decide(snapshot: Snapshot, now: float) -> Decision:
         r for r in results if r.state is not State.LOST and now < overdue_at.get(r.key, math.inf)
     ]
     start = [r for r in hopeful[: snapshot.width] if r.state is State.UNREAD]
-    if len(under_way) + _count_read(results) >= _MOST_READ * snapshot.width:
-        start = []
+    del start[max(0, _MOST_READ * snapshot.width - len(under_way) - _count_read(results)) :]
     # A page that nobody would wait for is not worth its request.
     start = [r for r in start if now < max(wanted_until, _wanted_until(r, snapshot, now))]
 
@@ -111,7 +110,7 @@ def _wanted_until(result: Result, snapshot: Snapshot, started: float | None = No
     else:
         irreplaceable = rank == 0 and snapshot.evidence is Evidence.WEAK
         answered = snapshot.evidence in (Evidence.FAIR, Evidence.GOOD)
-        if answered and rank and result.state is not State.PARSING:
+        if answered and rank > 0 and result.state is not State.PARSING:
             since = min(since, snapshot.listed_at + _LATE_START * snapshot.typical_s)
     if irreplaceable or result.asked_for:
         patience = max(patience, _IRREPLACEABLE)

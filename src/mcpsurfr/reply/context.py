@@ -14,6 +14,8 @@ from mcpsurfr.reply.layout import Group, Layout
 _ANNOUNCED_CODE_BYTES, _ANNOUNCED_BYTES = 600, 150
 # How far into a section its lists are looked for.
 _NEARBY_BLOCKS = 200
+# A longer list fits no budget, and is not looked at.
+_MOST_BLOCKS = 2_000
 _LONGEST_MARKER = len("999.")
 
 # An opening that needs the sentence before it.
@@ -65,7 +67,7 @@ def groups_for(layout: Layout, spans: Sequence[Span]) -> list[Group]:
         found += [g for g in layout.groups_of(following) if g.blocks.start == following]
     for span in spans:
         found += [group for group in layout.groups_of(span.block) if group not in found]
-    return [group for group in found if len(group.members) > 1]
+    return list(filter(_is_a_list, found))
 
 
 def groups_beside(layout: Layout, block: int) -> list[Group]:
@@ -77,7 +79,7 @@ def groups_beside(layout: Layout, block: int) -> list[Group]:
     depth = len(layout.blocks[section.start].groups)
     blocks = layout.blocks[section.body : min(section.end, section.body + _NEARBY_BLOCKS)]
     numbers = dict.fromkeys(each.groups[depth] for each in blocks if len(each.groups) > depth)
-    return [group for group in map(layout.group, numbers) if len(group.members) > 1]
+    return list(filter(_is_a_list, map(layout.group, numbers)))
 
 
 def whole_group(layout: Layout, group: Group) -> list[Span]:
@@ -140,6 +142,10 @@ def gaps(layout: Layout, spans: Sequence[Span], most_bytes: int) -> Iterator[lis
         is_content = all(layout.blocks[span.block].main for span in gap)
         if gap and is_content and sum(size_of(layout.page, span) for span in gap) <= most_bytes:
             yield gap
+
+
+def _is_a_list(group: Group) -> bool:
+    return len(group.members) > 1 and len(group.blocks) <= _MOST_BLOCKS
 
 
 def _best_match(texts: Sequence[str], terms: Terms) -> int:

@@ -9,6 +9,7 @@ from mcpsurfr import structure
 from mcpsurfr.rank.document import Document, trail
 from mcpsurfr.rank.passages import innermost
 from mcpsurfr.rank.spans import Span
+from mcpsurfr.rank.terms import words
 from mcpsurfr.structure import Section
 
 
@@ -47,6 +48,11 @@ class Layout:
     def groups_of(self, block: int) -> list[Group]:
         """Outermost first."""
         return [self.group(number) for number in self.blocks[block].groups]
+
+    def is_in_title(self, section: Section) -> bool:
+        """As whole words: Java is not in a title about JavaScript."""
+        name, title = (" ".join(words(text)) for text in (section.name, self.page.title))
+        return f" {name} " in f" {title} "
 
     def is_ambiguous(self, names: list[Section]) -> bool:
         """Whether another section's trail ends in the same names."""

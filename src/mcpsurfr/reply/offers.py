@@ -26,12 +26,14 @@ _ASKED_LIST, _UNASKED_LIST = 2.0, 0.2
 _NEARBY = 0.3
 # A list of only its members' first sentence, or first two, against the whole list.
 _OUTLINES = {1: 0.6, 2: 0.7}
-# A longer list fits no budget, and is not looked at.
-MOST_BLOCKS = 2_000
 
+# "Which modes" and "what do the letters", but not "what causes a" or "which version of Windows".
+_WHICH_ONES = (
+    r"(?:what|which) (?:(?!(?:is|was|has|does|of)\b)\w+ ){0,3}?(?!does\b)\w{2,}[^\Wsui]s"
+    r"(?! (?:a|an|the|when|if|it|my)\b)"
+)
 _ASKS_FOR_A_LIST = re.compile(
-    r"\b(?:what are|steps|list|all the|each"
-    r"|(?:what|which) (?:\w+ ){0,3}?(?!does|has|was)\w{2,}[^\Wsui]s"
+    rf"\b(?:what are|steps|^list|list (?:of|all)|all the|each|{_WHICH_ONES}"
     r"|welche \w+(?:en|e|s)|schritte|cuáles|pasos|quel(?:le)?s|étapes)\b"
     r"|一覧|手順|種類|それぞれ|各|どんな|すべて|哪些|步骤",
     re.IGNORECASE,
@@ -42,7 +44,7 @@ _ASKS_FOR_A_LIST = re.compile(
 class Offer:
     layout: Layout
     spans: Sequence[Span]  # What it is about.
-    context: Sequence[Span]  # Those, and what they cannot be quoted without.
+    context: Sequence[Span]  # Those first, and then what they cannot be quoted without.
     worth: float
     after: Sequence[Span] = ()  # What must be in the reply already.
     is_list: bool = False
@@ -106,8 +108,6 @@ def _groups(
 
 
 def _of_group(layout: Layout, group: Group, worth: float, wants_list: bool) -> Iterator[Offer]:
-    if len(group.blocks) > MOST_BLOCKS:
-        return
     worth *= _ASKED_LIST if wants_list else _UNASKED_LIST
     spans = context.whole_group(layout, group)
     yield Offer(layout, spans, context.with_context(layout, spans), worth, is_list=True)

@@ -10,7 +10,7 @@ from mcpsurfr.rank.terms import Terms
 from mcpsurfr.reply import context, scope
 from mcpsurfr.reply.draft import Draft
 from mcpsurfr.reply.layout import Layout
-from mcpsurfr.reply.offers import MOST_BLOCKS, Offer, offers
+from mcpsurfr.reply.offers import Offer, offers
 from mcpsurfr.reply.wording import runs_of
 
 # The most of the budget that the best passage's list takes before other passages are heard.
@@ -63,11 +63,12 @@ class _Packer:
         """The best passage with its list, or as much of its best sentence as there is room for."""
         layout = best.layout
         if not self.take(best) and not self._add(layout, best.spans, best.worth):
-            span = context.best_sentence(layout, best.spans, terms)[-1]
+            sentences = context.best_sentence(layout, best.spans, terms)
+            span = max(sentences, key=lambda each: terms.share_in([text_of(layout.page, each)]))
             while not self._add(layout, [span], best.worth) and span.size > _SHORTEST_CUT:
                 span = context.narrowed(layout, span, terms)
         for group in context.groups_for(layout, best.spans):
-            if group.kind == "definitions" or len(group.blocks) > MOST_BLOCKS:
+            if group.kind == "definitions":
                 continue
             # Half a procedure is worse than none of the other sources.
             within = 1 if group.kind == "steps" else _OWN_LIST
@@ -89,8 +90,7 @@ class _Packer:
         return self._values[offer]
 
     def take(self, offer: Offer) -> bool:
-        spans = [offer.spans[0], *offer.context]
-        if taken := self._add(offer.layout, spans, 0 if offer.is_list else offer.worth):
+        if taken := self._add(offer.layout, offer.context, 0 if offer.is_list else offer.worth):
             self._taken[offer.layout, offer.section] += 1
         return taken
 
@@ -124,5 +124,6 @@ def _wording(layout: Layout, spans: Sequence[Span]) -> set[str]:
     for span in spans:
         runs |= runs_of(text_of(layout.page, span))
     for section in layout.trail(spans[0].block)[-1:]:
-        runs |= runs_of(section.name) if section.name not in layout.page.title else set()
+        if not layout.is_in_title(section):
+            runs |= runs_of(section.name)
     return runs

@@ -140,7 +140,8 @@ def _heading(layout: Layout, before: Span | None, first: Span) -> str:
         needed = parent.is_definition or layout.is_ambiguous(names)
         if parent in above and (follows or not needed):
             break
-        if not parent.is_definition and parent.name.replace("`", "") in layout.page.title:
+        # The title serves for a heading over the whole page, but not for one of several.
+        if layout.is_in_title(parent) and (not needed or layout.blocks[parent.start].level == 1):
             break
         if needed or (len(names) == 1 and len(names[0].name.encode()) < _SELF_EXPLAINING_BYTES):
             names.insert(0, parent)

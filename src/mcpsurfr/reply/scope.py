@@ -37,7 +37,13 @@ def _without_other_entries(
     def is_another_entry(entry: Ranked) -> bool:
         in_an_entry = any(s.is_definition or names.names_in(s.name) for s in trail(entry))
         text = entry.document.with_context(entry.number)
-        return in_an_entry and not is_named(entry) and not names.mentions(text, asked)
+        # The question may name it too, by an ordinary word such as `timeout`.
+        also_asked = any(
+            names.mentions(question, [section.name.partition("(")[0].strip("` ")])
+            for section in trail(entry)
+            if section.is_definition
+        )
+        return in_an_entry and not (also_asked or is_named(entry) or names.mentions(text, asked))
 
     if not is_named(ranked[0]):
         return list(ranked)

@@ -5,11 +5,10 @@ import unicodedata
 
 # Characters in a row that count as the same wording: fewer also catches chance likeness.
 _RUN = 12
-# Words, and the signs that change what they say: -20 is not 20, nor is `< 3` the same as `>= 3`.
-_MEANINGFUL = re.compile(r"\w+|[<>=≤≥≠±+%$€£¥✓✗]|!=|[-−–.,](?=\d)|~~")
+# All else may change what a text says: -20 is not 20, `-D` is not `-d`, and `&&` is not `||`.
+_DECORATION = re.compile("[`\"'“”‘’]")
 
 
 def runs_of(text: str) -> set[str]:
-    parts = _MEANINGFUL.findall(unicodedata.normalize("NFKC", text).casefold())
-    plain = f" {' '.join(parts)} "
+    plain = " ".join(["", *_DECORATION.sub("", unicodedata.normalize("NFKC", text)).split(), ""])
     return {plain[start : start + _RUN] for start in range(max(1, len(plain) - _RUN + 1))}

@@ -94,7 +94,8 @@ def _within_tier(tier: Tier, snapshot: Snapshot, now: float) -> Step | None:
     if tier.named and answers:
         return Stop()
 
-    # Twice as long for each source that is out, so that a slow link draws no storm of requests.
+    # After the first two, which are asked together: twice as long for each source that is out, so
+    # that a slow link draws no storm of requests.
     silent_at = _silent_at(pending, 2 ** (len(pending) - 1) if len(attempts) > 2 else 1)
     if now < silent_at:
         alone = len(pending) == 1 and not answers and not tier.named
@@ -122,6 +123,7 @@ def _any_listed(answers: Sequence[Attempt]) -> bool:
 def _silent_at(pending: Sequence[Attempt], times: float) -> float:
     def due(attempt: Attempt) -> float:
         patience = times * max(_LEAST_PATIENCE_S, _PATIENCE * attempt.typical_s)
+        # However slow the link, there must be time left to ask another.
         return attempt.asked_at + min(patience, DEADLINE_S / 3)
 
     return max(map(due, pending), default=-math.inf)
