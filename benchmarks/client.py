@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import socket
 import subprocess
@@ -113,6 +114,15 @@ class Client(ABC):
                 total["sockets"] += len(process.net_connections())
                 total["descriptors"] += process.num_fds() if psutil.POSIX else process.num_handles()
         return total
+
+    def kill_a_worker(self, dice: random.Random) -> bool:
+        """Whether there was one to kill."""
+        with suppress(psutil.NoSuchProcess):
+            family = psutil.Process(self._process.pid).children(recursive=True)
+            if workers := [each for each in family if "workers.child" in " ".join(each.cmdline())]:
+                dice.choice(workers).kill()
+                return True
+        return False
 
     def _keep_log(self) -> None:
         for line in self._process.stderr or ():
@@ -239,6 +249,9 @@ class Http(Client):
 
 def command_line(command: list[str], environment: dict[str, str], arguments: Message) -> Result:
     words = ["read", arguments["url"]] if "url" in arguments else ["search", "--"]
+    if "search_terms" in arguments:
+        passages = ["--passages"] if arguments.get("passages") else []
+        words = ["research", *passages, "--", *arguments["search_terms"]]
     if "query" in arguments:
         words += ["--query"] * ("url" in arguments) + [arguments["query"]]
     started = time.perf_counter()

@@ -1,4 +1,4 @@
-"""Times what users call, through stdio, HTTP and the command line, and prints a Markdown table.
+"""Times what users call, through stdio, HTTP, Python and the command line, as a Markdown table.
 
 Each cell is the median in seconds of a few runs, on a server of its own that has answered one
 search. Every run has new questions and addresses, so only `repeat` meets a cache. The command
@@ -8,7 +8,10 @@ its calls failed, and the program says why on standard error.
 
 import argparse
 import fnmatch
+import json
+import os
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -33,6 +36,7 @@ _DOCUMENTS: dict[str, Callable[[], Reply]] = {
     "5mb": lambda: Reply(documents.page("large", 5_000_000, _FACT).encode()),
     "pdf": lambda: Reply(documents.report("long", 300, _FACT), content_type="application/pdf"),
 }
+_METHODS = {"search": "search", "read_url": "read", "deep_research": "research"}
 # Between runs, so that one's stragglers are not charged to the next.
 _PAUSE_S = 0.5
 _SETTLE_S = 1.5
@@ -59,9 +63,11 @@ class Row:
             return [{"search_terms": asked, **self.arguments}]
         return [{"query": question} for question in asked]
 
-    @property
-    def has_command(self) -> bool:
-        return self.tool in ("search", "read_url") and self.questions == 1 and not self.repeated
+    def is_offered(self, via: str) -> bool:
+        if via in TRANSPORTS:
+            return True
+        one_call = self.questions == 1 or self.tool == "deep_research"
+        return self.tool in _METHODS and (via == "python" or (one_call and not self.repeated))
 
 
 ROWS = {
@@ -116,6 +122,31 @@ def time_calls(client: Client, row: Row, calls: list[Message], cell: Cell) -> No
     cell.add(row, [future.result() for future in running])
 
 
+def time_library(
+    environment: dict[str, str], warm_up: str, row: Row, runs: list[list[Message]], cell: Cell
+) -> None:
+    with subprocess.Popen(
+        [sys.executable, "-m", "benchmarks.library"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | environment,
+        encoding="utf-8",
+    ) as process:
+
+        def call(tool: str, calls: list[Message]) -> list[Result]:
+            assert process.stdout
+            print(json.dumps([_METHODS[tool], calls]), file=process.stdin, flush=True)
+            return [Result(**result) for result in json.loads(process.stdout.readline())]
+
+        call("search", [{"query": warm_up}])
+        time.sleep(_SETTLE_S)
+        for calls in runs:
+            time.sleep(_PAUSE_S)
+            if row.repeated:
+                call(row.tool, calls)
+            cell.add(row, call(row.tool, calls))
+
+
 def measure(row: Row, via: str, weather: bool, options: argparse.Namespace) -> Cell:
     loaded = unshared(options.data, row.suite)
     web = ReplayedWeb(loaded, weather=weather, seed=options.seed)
@@ -131,6 +162,9 @@ def measure(row: Row, via: str, weather: bool, options: argparse.Namespace) -> C
             for calls in runs:
                 cell.add(row, [command_line(options.server, stage.environment(proxy), calls[0])])
             return cell
+        if via == "python":
+            time_library(stage.environment(proxy), loaded.cases[0].question, row, runs, cell)
+            return cell
         with TRANSPORTS[via](options.server, stage.environment(proxy)) as client:
             client.call("search", {"query": loaded.cases[0].question})
             time.sleep(_SETTLE_S)
@@ -142,7 +176,7 @@ def measure(row: Row, via: str, weather: bool, options: argparse.Namespace) -> C
 
 def main() -> None:
     parser = stage.parser_for(f"{__doc__}\nrows:\n  " + "\n  ".join(ROWS), data="`web` and `ja`")
-    ways, days = [*TRANSPORTS, "cli"], ["calm", "weather"]
+    ways, days = [*TRANSPORTS, "python", "cli"], ["calm", "weather"]
     add = parser.add_argument
     add("rows", nargs="*", help="rows by name, or as `research*` (default: all)")
     add("--via", nargs="+", choices=ways, default=ways, help="interfaces (default: all)")
@@ -162,7 +196,7 @@ def main() -> None:
     cells: dict[tuple[str, str, str], Cell] = {}
     for name in names:
         for day, via in columns:
-            if via != "cli" or ROWS[name].has_command:
+            if ROWS[name].is_offered(via):
                 cell = cells[name, day, via] = measure(ROWS[name], via, day == "weather", options)
                 for failure in cell.failures:
                     print(f"{name}, {via}, {day}: {failure[:300]!r}", file=sys.stderr)
@@ -172,10 +206,7 @@ def main() -> None:
         five, one = f"research-{kind}-5", f"research-{kind}-1"
         if five in names and one in names:
             median = {key: statistics.median(cell.seconds) for key, cell in cells.items()}
-            shown = [
-                f"{median[five, day, via] / median[one, day, via]:.2f}×" if via != "cli" else ""
-                for day, via in columns
-            ]
+            shown = [f"{median[five, *each] / median[one, *each]:.2f}×" for each in columns]
             print(f"| 5 terms against 1, {kind} |", " | ".join(shown), "|")
 
 

@@ -1,12 +1,14 @@
 """Makes many mixed calls at once on a faulty, generated web, and checks that the server holds.
 
 Pages drip, never end, break off halfway, redirect in a loop, fail TLS, expand a thousandfold or
-refuse; engines hang, return rubbish or refuse; the client cancels. Each call's pages bear its own
-marker. The sources' allowances and rests are reset all the while, or few searches would be made.
+refuse; engines hang, return rubbish or refuse; the client cancels; workers are killed. Each call's
+pages bear its own marker. The sources' allowances and rests are reset all the while, or few
+searches would be made.
 It exits with 1 if
   - a call is lost, late, answered twice, or answered with another call's marker
   - the server reports a fault of its own, or writes to standard error
-  - a sound page is not read, or over 1% of searches lack their answer (all engines can fail one)
+  - a sound page is not read, beyond one for each worker killed
+  - over 1% of searches lack their answer (all engines can fail one)
   - memory, threads, sockets or descriptors grow: the first third of the calls is warm-up, and
     the median of the last third is compared with that of the second
 """
@@ -47,6 +49,7 @@ _UNANSWERED_SHARE = 0.01
 # Memory is without the workers, which come and go; one that stayed would show in the other three.
 _ALLOWED_GROWTH = {"own_rss_mb": 20, "threads": 8, "sockets": 16, "descriptors": 16}
 _SAMPLE_EVERY_S = 0.5
+_KILL_CHANCE = 0.1  # At each sample.
 _VERDICTS_SHOWN = 20
 
 
@@ -117,6 +120,7 @@ def reset_sources(state_folder: Path) -> None:
 def soak(options: argparse.Namespace) -> list[str]:
     """Prints the figures, and returns the failures."""
     web, started = FaultyWeb(options.seed), time.perf_counter()
+    dice, killed = random.Random(options.seed), 0
     outcomes: list[Outcome] = []
     samples: list[list[dict[str, float]]] = [[], [], []]  # By third of the calls.
     with (
@@ -137,6 +141,8 @@ def soak(options: argparse.Namespace) -> list[str]:
                 # Not during the last calls, which have the server to themselves.
                 if len(running) >= options.at_once:
                     samples[3 * len(outcomes) // options.calls].append(client.usage())
+                if dice.random() < _KILL_CHANCE:
+                    killed += client.kill_a_worker(dice)
                 proxy.requests.clear()
                 reset_sources(stage.state_folder(proxy))
                 if sys.stderr.isatty():
@@ -156,6 +162,7 @@ def soak(options: argparse.Namespace) -> list[str]:
     flat = {key: last - mid <= _ALLOWED_GROWTH[key] for key, (_, mid, last) in levels.items()}
     figures = {
         "calls": verdicts,
+        "workers_killed": killed,
         "faults_served": web.served,
         "seconds": round(time.perf_counter() - started),
         "cpu_s": round(cpu_s),
@@ -170,7 +177,7 @@ def soak(options: argparse.Namespace) -> list[str]:
         print(f"{outcome.verdict}, {outcome.seconds:.1f} s: {outcome.detail}", file=sys.stderr)
 
     searches = sum(not outcome.kind.startswith("read") for outcome in outcomes)
-    allowed = {"unanswered": _UNANSWERED_SHARE * searches}
+    allowed = {"unanswered": _UNANSWERED_SHARE * searches, "unread": killed}
     counts = Counter(outcome.verdict for outcome in wrong)
     return [
         *(f"{n} {verdict}" for verdict, n in counts.items() if n > allowed.get(verdict, 0)),
