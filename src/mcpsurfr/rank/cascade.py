@@ -23,6 +23,8 @@ Rows = NDArray[np.intp]
 # On top of a stage's candidates, and as a share of them: snippets, which engines write to match the
 # question, and which would otherwise take every place.
 _SNIPPETS = 0.15
+# How many times its candidates a quick stage reads when no page has a word of the question.
+_UNGUIDED = 2
 # With no model, the passages that are ranked.
 _WITHOUT_MODEL = 32
 # What the keywords still count for beside a model, which reads them too.
@@ -136,8 +138,12 @@ class Cascade:
     def _candidates(self, breadth: float) -> list[Rows]:
         found: list[Rows] = []
         scores = self._pool.without_model
+        unguided = not self._pool.matches[~self._pool.is_snippet].any()
         for number, stage in enumerate(self._stages):
-            found.append(self._best(scores, stage.profile.candidates * breadth))
+            count = stage.profile.candidates * breadth
+            if unguided and stage is not self._stages[-1]:
+                count *= _UNGUIDED
+            found.append(self._best(scores, count))
             scores = np.full(self._pool.size, np.nan)
             scores[found[-1]] = self._mixed(number)[found[-1]]
         return found
