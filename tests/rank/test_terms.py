@@ -1,8 +1,9 @@
 import pytest
+import Stemmer
 
 from mcpsurfr.rank import bm25
 from mcpsurfr.rank.language import Languages
-from mcpsurfr.rank.terms import Terms
+from mcpsurfr.rank.terms import Terms, normal_forms, words
 
 
 def scores(question, texts):
@@ -51,3 +52,19 @@ def test_the_longest_question_has_a_bounded_number_of_terms():
     question = "".join(map(chr, range(0x4E00, 0x4E00 + 2000)))
     terms = Terms.of(question, [question[::-1]] * 20, english=False)
     assert len(terms.asked) == len(terms.hinted) == 100
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "?!",
+        "Running_Dogs, don't; a+b C++ c+++ C# #1 C#x F#_y",
+        "“Cafés”—naïve\xa0ＧＰＵs cafe\u0301s ½ İstanbul",
+        "Pythonの関数とlists、서울은",
+        "x" * 100 + "ing lone\ud800halves",
+    ],
+)
+def test_the_english_normal_form_is_the_stems_of_the_words(text):
+    stems = Stemmer.Stemmer("english").stemWords(words(text))
+    assert normal_forms([text, text], english=True) == [f" {' '.join(stems)} "] * 2

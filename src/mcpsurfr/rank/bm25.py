@@ -31,8 +31,14 @@ def count(terms: Terms, texts: Sequence[str], contexts: Sequence[str] = ()) -> C
 def _occurrences(terms: Terms, texts: Sequence[str]) -> Counts:
     needles = list(terms.all)
     normal = normal_forms(texts, english=terms.english)
-    rows = [[*map(text.count, needles), len(text)] for text in normal]
-    return np.array(rows, dtype=np.float32).reshape(len(texts), len(needles) + 1)
+    everything = "".join(normal)
+    counts = np.zeros((len(texts), len(needles) + 1), np.float32)
+    for column, needle in enumerate(needles):
+        # A page lacks many of the terms, and one long search is quicker than many short ones.
+        if needle in everything:
+            counts[:, column] = [text.count(needle) for text in normal]
+    counts[:, -1] = [len(text) for text in normal]
+    return counts
 
 
 def rarities(counts: Counts) -> Numbers:

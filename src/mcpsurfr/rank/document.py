@@ -29,7 +29,7 @@ _EXACTLY_NAMED = 1.5
 # Characters of a snippet that are looked for at a time.
 _PROBE = 12
 _NUMBER = re.compile(r"(?<![\w.])v?\d[\d.]*")
-_MARKS = re.compile(r"[\s`|\\]+")
+_MARKS = bytes(n for n in range(128) if chr(n).isspace() or chr(n) in "`|\\")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ def index_page(page: Page, terms: Terms, snippet: str) -> Index:
     titled = {n: _context(page, sections, n) for n in {passage.section for passage in passages}}
     contexts = [f"{titled[p.section]} {_lead_in(page, p, lead_ins)}" for p in passages]
     naming = _naming(sections, terms)
-    everything = "\n".join([page.title, *(block.text for block in page.blocks)])
+    everything = [page.title, *(block.text for block in page.blocks)]
     quoted, has_snippet = _find_snippet(snippet, texts, everything)
     return Index(
         sections,
@@ -72,7 +72,7 @@ def index_page(page: Page, terms: Terms, snippet: str) -> Index:
         [n == 0 or p.section != passages[n - 1].section for n, p in enumerate(passages)],
         quoted,
         has_snippet,
-        names.found_in(everything, terms.question),
+        names.found_in("\n".join(everything), terms.question),
     )
 
 
@@ -165,7 +165,8 @@ def _naming(sections: Sequence[Section], terms: Terms) -> list[float]:
         if inherited or any(names.is_called(name, each) for each in exact):
             shares.append(_EXACTLY_NAMED)
         else:
-            shares.append(sum(word in asked for word in form.split()) / (len(form.split()) or 1))
+            words = form.split()
+            shares.append(sum(word in asked for word in words) / (len(words) or 1))
     return shares
 
 
@@ -176,14 +177,22 @@ def _checksum(text: str, context: str) -> int:
     )
 
 
-def _find_snippet(snippet: str, texts: Sequence[str], everything: str) -> tuple[list[float], bool]:
+def _find_snippet(
+    snippet: str, texts: Sequence[str], everything: Sequence[str]
+) -> tuple[list[float], bool]:
     """Each text's share of it, and whether the page has most. Engines cut and join their quotes."""
-    snippet = _MARKS.sub("", snippet)
+    snippet = _unmarked(snippet)
     probes = [snippet[start : start + _PROBE] for start in range(0, len(snippet), _PROBE)]
-    everything = _MARKS.sub("", everything)
-    found = [probe for probe in probes if probe in everything]
+    all_text = "".join(map(_unmarked, everything)) if probes else ""
+    found = [probe for probe in probes if probe in all_text]
     if not found:
         return [0] * len(texts), False
-    unmarked = (_MARKS.sub("", text) for text in texts)
-    shares = [sum(probe in text for probe in found) / len(probes) for text in unmarked]
+    shares = [sum(map(text.__contains__, found)) / len(probes) for text in map(_unmarked, texts)]
     return shares, 2 * len(found) >= len(probes)
+
+
+def _unmarked(text: str) -> str:
+    """Without white space and Markdown's marks."""
+    if text.isascii():
+        return text.encode().translate(None, _MARKS).decode()
+    return "".join(text.split()).replace("`", "").replace("|", "").replace("\\", "")

@@ -57,13 +57,16 @@ def furniture(
 
 def _is_pager(block: Block) -> bool:
     """A manual may also list an option or a key that is called `next`."""
-    both_ways = (
-        "Prev" in block.header + block.text[:40] and "Next" in block.header + block.text[:40]
-    )
-    return bool(_PAGER.match(block.header or block.text)) and (both_ways or not block.main)
+    opening = block.header + block.text[:40]
+    may_be = not block.main or ("Prev" in opening and "Next" in opening)
+    return may_be and bool(_PAGER.match(block.header or block.text))
 
 
 def _is_notice(block: Block) -> bool:
     if len(block.text) >= _SHORT_LINE:
         return False
-    return bool(_COPYRIGHT.search(block.text) or (not block.main and _CREDIT.search(block.text)))
+    # The search is slow, and few blocks pass this.
+    may_reserve = "©" in block.text or "right" in block.text.lower()
+    if may_reserve and _COPYRIGHT.search(block.text):
+        return True
+    return not block.main and bool(_CREDIT.search(block.text))

@@ -74,6 +74,8 @@ def _parts(name: str) -> list[str]:
 
 
 def _has(text: str, part: str) -> bool:
+    if part.partition("-")[0] not in text:
+        return False
     # People write a hyphen for a space. The look-behind comes last, so that the search can skip
     # ahead to the first letters.
     word = "[- ]".join(map(re.escape, part.split("-")))

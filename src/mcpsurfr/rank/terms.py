@@ -1,6 +1,8 @@
 """What counts as the same word, in every script."""
 
 import re
+import string
+import threading
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,10 +16,16 @@ from mcpsurfr.text import HAN, HANGUL, KANA, SOUTH_EAST_ASIAN
 # Korean has spaces, but glues particles to its words.
 _UNSPACED = HAN + KANA + SOUTH_EAST_ASIAN + HANGUL
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_AROUND_RUNS = re.compile(f"({UNSPACED_RUN.pattern})")
 # `\w` leaves out the vowel signs that Indic and South-East Asian words are written with.
 _WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0eff\u1000-\u109f\u1780-\u17d3]+(?:\+\+|#(?!\w))?")
 # Accents, and Hebrew and Arabic vowel points: people type a word with or without them.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f]")
+# For UTF-8: lowers ASCII's letters, and makes a space of the rest of ASCII that no word has.
+_APART = bytes(n for n in range(128) if not chr(n).isalnum() and chr(n) not in "+#")
+_TO_TOKENS = bytes.maketrans(
+    string.ascii_uppercase.encode() + _APART, string.ascii_lowercase.encode() + b" " * len(_APART)
+)
 _HAN = re.compile(f"[{HAN}]")
 _HIRAGANA, _KATAKANA = re.compile("[\u3041-\u3096]"), re.compile("[\u30a1-\u30fc]")
 
@@ -40,21 +48,48 @@ _HAN_WEIGHT = 0.5
 _GRAMMAR_WEIGHT, _KATAKANA_WEIGHT = 0.3, 0.6
 # Of a question, and of its keywords. Each costs a pass over every page; few questions have 60.
 _MOST_TERMS = 100
+# More are worked out again less often, and take 150 bytes each. A longer token seldom comes twice.
+_KEPT_STEMS, _LONGEST_KEPT = 10_000, 30
 
 
 def words(text: str) -> list[str]:
     """Without regard to case, width or accents. A run of an unspaced script is one word."""
     if not text.isascii():
         text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text))
-        text = UNSPACED_RUN.sub(r" \g<0> ", unicodedata.normalize("NFC", text))
+        text = " ".join(_AROUND_RUNS.split(unicodedata.normalize("NFC", text)))
     return _WORD.findall(text.casefold().replace("_", " "))
 
 
 def normal_forms(texts: Iterable[str], *, english: bool) -> list[str]:
     """Each text as its words or their stems, with a space on both sides of each."""
-    # A stemmer may not be shared between threads.
-    stem = Stemmer.Stemmer("english").stemWords if english else list
-    return [f" {' '.join(stem(words(text)))} " for text in texts]
+    if not english:
+        return [f" {' '.join(words(text))} " for text in texts]
+    return [f" {_STEMS.of(text)} " for text in texts]
+
+
+class _Stems(dict[bytes, str]):
+    """By token. Tokens repeat, and cutting a text into them is quicker than finding its words."""
+
+    def __init__(self) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)  # Without a cache of its own.
+        self._lock = threading.Lock()  # A stemmer serves one thread at a time.
+
+    def of(self, text: str) -> str:
+        tokens = text.encode(errors="replace").translate(_TO_TOKENS).split()
+        return " ".join(filter(None, map(self.__getitem__, tokens)))
+
+    def __missing__(self, token: bytes) -> str:
+        found = [token.decode()] if token.isalnum() else words(token.decode())
+        with self._lock:
+            stems = " ".join(self._stemmer.stemWords(found))
+        if len(self) >= _KEPT_STEMS:
+            self.clear()
+        if len(token) <= _LONGEST_KEPT:
+            self[token] = stems
+        return stems
+
+
+_STEMS = _Stems()
 
 
 @dataclass(frozen=True, slots=True)
