@@ -9,8 +9,9 @@ import inspect
 import struct
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import groupby, starmap
+from itertools import groupby
 from operator import attrgetter
+from types import GenericAlias
 from typing import Any, get_type_hints
 
 import msgspec
@@ -68,19 +69,21 @@ def unpack(data: Raw, annotation: Any) -> Any:
 
 
 # The page, less its blocks; those, less their headers; and each header with its range of rows.
-_CompactPage = tuple[Page, tuple[Block, ...], list[tuple[str, int, int]]]
-_FIELDS = [field for field in dataclasses.fields(Block) if field.name != "header"]
-_values_of = attrgetter(*(field.name for field in _FIELDS))
-# It is read back as a `Block`, but leaves out the fields that have their usual values.
+_CompactPage = tuple[Page, Raw, list[tuple[str, int, int]]]
+# With the header last, so that it can be left out.
+_FIELDS = sorted(dataclasses.fields(Block), key=lambda field: field.name == "header")
+_values_of = attrgetter(*(field.name for field in _FIELDS[:-1]))
+# A block's values without their names. msgspec reads a dataclass with missing fields slowly.
 _CompactBlock = msgspec.defstruct(
     "_CompactBlock",
     [
         (f.name, Any) if f.default is dataclasses.MISSING else (f.name, Any, f.default)
         for f in _FIELDS
     ],
-    omit_defaults=True,
+    array_like=True,
     gc=False,
 )
+_BLOCKS = msgpack.Decoder(GenericAlias(list, _CompactBlock))
 
 
 def _compact(page: Page) -> object:
@@ -91,14 +94,15 @@ def _compact(page: Page) -> object:
         if header:
             headers.append((header, start, end))
         start = end
-    blocks = list(starmap(_CompactBlock, map(_values_of, page.blocks)))
+    blocks = list(map(_values_of, page.blocks))
     return dataclasses.replace(page, blocks=()), blocks, headers
 
 
 def _expanded(compact: _CompactPage) -> Page:
-    page, blocks, headers = compact
+    page, packed, headers = compact
+    rows = _BLOCKS.decode(packed)
     for header, start, end in headers:
-        for row in blocks[start:end]:
-            # Nothing else has seen these blocks yet, and copying each would take ten times as long.
-            object.__setattr__(row, "header", header)
+        for row in rows[start:end]:
+            row.header = header
+    blocks = msgspec.convert(rows, tuple[Block, ...], from_attributes=True)
     return dataclasses.replace(page, blocks=blocks)
