@@ -30,6 +30,8 @@ def visible(text: str) -> str:
     """Foreign text without the characters that a reader cannot see. Tabs and newlines stay."""
     if not text.isascii():
         text = _IDLE_SELECTOR.sub("", text)
+    if text.replace("\n", " ").isprintable():  # Several times quicker than the search.
+        return text
     return _INVISIBLE.sub(lambda found: " " if found[0].isspace() else "", text)
 
 

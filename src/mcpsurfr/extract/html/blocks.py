@@ -39,7 +39,8 @@ def finished_blocks(walked: Walked, keep: list[Keep]) -> tuple[Block, ...]:
             indent=draft.indent,
         )
         blocks.append(block)
-    return tuple(labelled(blocks, [walked.drafts[number].post for number in kept]))
+    posts = [walked.drafts[number].post for number in kept]
+    return tuple(labelled(blocks, posts) if any(posts) else blocks)
 
 
 def _keep_names_with_their_text(walked: Walked, keep: list[Keep]) -> None:

@@ -5,19 +5,45 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+from mcpsurfr.extract.html.classes import Classes
 from mcpsurfr.text import visible
 
 _TRIMMINGS = (
-    ".linenos, .lineno, .linenodiv, .line-numbers-rows, .hljs-ln-numbers, .blob-num, td.gutter,"
-    ".rouge-gutter, .CodeMirror-gutters, .CodeMirror-linenumber, .cm-gutters, .crayon-nums, .lnt,"
-    ".react-syntax-highlighter-line-number, pre .ln, pre .line-number:not(code, pre), pre .gutter,"
-    "pre .linenumber, pre button, .copybtn, .copy-button, .copy-code-button, .code-copy,"
-    ".line-numbers-wrapper, pre + .line-numbers, button.copy + .lang, .code-toolbar > .toolbar"
+    ".linenos",
+    ".lineno",
+    ".linenodiv",
+    ".line-numbers-rows",
+    ".hljs-ln-numbers",
+    ".blob-num",
+    "td.gutter",
+    ".rouge-gutter",
+    ".CodeMirror-gutters",
+    ".CodeMirror-linenumber",
+    ".cm-gutters",
+    ".crayon-nums",
+    ".lnt",
+    ".react-syntax-highlighter-line-number",
+    "pre .ln",
+    "pre .line-number:not(code, pre)",
+    "pre .gutter",
+    "pre .linenumber",
+    "pre button",
+    ".copybtn",
+    ".copy-button",
+    ".copy-code-button",
+    ".code-copy",
+    ".line-numbers-wrapper",
+    "pre + .line-numbers",
+    "button.copy + .lang",
+    ".code-toolbar > .toolbar",
 )
 # Highlighters that build code from a row or a box for each line.
 _LISTINGS = (
-    "table.highlight:has(.blob-code), .syntaxhighlighter td.code, .CodeMirror-code, .cm-content,"
-    ".crayon-pre"
+    "table.highlight:has(.blob-code)",
+    ".syntaxhighlighter td.code",
+    ".CodeMirror-code",
+    ".cm-content",
+    ".crayon-pre",
 )
 _LINE_TAGS = frozenset(("div", "p", "li", "tr", "pre"))
 _LINE_CLASSES = ("line", "code-line", "token-line")
@@ -27,18 +53,19 @@ _LANGUAGE = re.compile(
 _NO_LANGUAGE = frozenset(("default", "none", "plain", "plaintext", "text", "auto", "undefined"))
 
 
-def mark_code(document: Document) -> None:
+def mark_code(document: Document, classes: Classes) -> None:
     if document.select_one("pre, code, table, .CodeMirror, .cm-content") is None:
         return
-    document.remove(_TRIMMINGS)
+    document.remove(classes.possible(_TRIMMINGS))
     has_code: dict[Element, bool] = {}  # By row.
     for gutter in document.select("td:first-child pre"):
         if (row := gutter.closest("tr")) and row not in has_code:
             has_code[row] = bool(row.select_one("td + td pre"))
         if row and has_code[row] and _counts_up(gutter.text.split()):
             gutter.extract()
-    for listing in document.select(_LISTINGS):
-        listing.tag = "pre"
+    if listings := classes.possible(_LISTINGS):
+        for listing in document.select(listings):
+            listing.tag = "pre"
 
 
 def _counts_up(texts: list[str]) -> bool:
@@ -70,7 +97,7 @@ def code_text(block: Element) -> str:
         _remove_line_numbers(block)
     has_lines = block.select_one("br, div, p, li, tr, pre, .line, .code-line, .token-line")
     text = visible(_by_lines(block) if has_lines else block.text).replace("\xa0", " ")
-    return "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
+    return "\n".join(map(str.rstrip, text.split("\n"))).strip("\n")
 
 
 def _by_lines(block: Element) -> str:

@@ -69,7 +69,7 @@ def apply_rules(page: Layout, chance: Floats) -> list[Keep]:
     main |= (kind == "code") & ((chance > SURELY_FURNITURE) | (main[back] & main[ahead]))
 
     # A table or a list is kept whole.
-    joined = np.isin(kind[1:], ("row", "item")) & (kind[1:] == kind[:-1])
+    joined = ((kind == "row") | (kind == "item"))[1:] & (kind[1:] == kind[:-1])
     joined &= holder[1:] == holder[:-1]
     run = np.concatenate([[0], np.cumsum(~joined)])
     main |= (np.bincount(run, page.size * main) > 0.4 * np.bincount(run, page.size))[run]
@@ -104,12 +104,10 @@ def _long_document(page: Layout, main: Mask) -> Mask:
     size, kept = page.in_boxes(np.array([page.size, page.size * main]))
     box = np.flatnonzero(kept >= NEARLY_ALL * kept[0])[-1]
     inside = np.zeros(page.count, np.bool_)
-    if (
-        kept[box] > LONG_DOCUMENT
-        and kept[box] > MOSTLY * size[box]
-        and page.walked.boxes[box].tag not in ("html", "body")
-    ):
-        inside[page.start[box] : page.end[box]] = True
+    is_document = kept[box] > LONG_DOCUMENT and kept[box] > MOSTLY * size[box]
+    if not is_document or page.walked.boxes[box].tag in ("html", "body"):
+        return inside
+    inside[page.start[box] : page.end[box]] = True
     # A role that it has only in places marks what was set into it.
     for role in _INSERTS:
         inside &= page.roles[role] <= page.roles[role][page.start[box] : page.end[box]].min()

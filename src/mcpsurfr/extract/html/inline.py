@@ -19,8 +19,10 @@ _CODE = re.compile(f"{CODE}([^{CODE_END}]*){CODE_END}")
 _STRUCK = re.compile(f"{STRUCK}([^{STRUCK_END}]*){STRUCK_END}")
 _BREAKS = re.compile(f" ?{BREAK}[ {BREAK}]*")
 _FALSE_LINK = re.compile(f"({CODE}[^{CODE_END}]*{CODE_END})|\\](?={SEAM}*{LINK}?\\()")
+# The look-behinds come after the mark, so that the search can skip ahead to it.
 _SEAM = re.compile(
-    f"(?<=[a-z0-9.:!?)%{LINK_END}]){SEAM}+(?={LINK}|[A-Z$€£])|(?<=[a-z]{{3}}){SEAM}+(?=\\d)"
+    f"{SEAM}(?:(?<=[a-z0-9.:!?)%{LINK_END}].){SEAM}*(?={LINK}|[A-Z$€£])"
+    f"|(?<=[a-z]{{3}}.){SEAM}*(?=\\d))"
 )
 _UNSAFE_IN_TARGET = re.compile(r'[\s()<>|\\`"]')
 _RAISED = str.maketrans("0123456789+-−=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
@@ -47,15 +49,17 @@ def shifted(tag: str, text: str) -> str:
 
 def written(gathered: str, line_break: str) -> tuple[str, str, int]:
     """The text, the text with links if it has any, and how many characters are link text."""
+    if gathered.isprintable() and "  " not in gathered and "](" not in gathered:
+        return gathered.strip(), "", 0  # Plain words on one line, as most blocks and cells are.
     text = unwrapped(gathered)
     if STRUCK in text:
         text = _STRUCK.sub(_deletion, text.replace(STRUCK_END + STRUCK, ""))
-    if "]" in text:
+    if "]" in text and "(" in text:
         text = _FALSE_LINK.sub(lambda found: found[1] or "]\\", text)
     if SEAM in text:
         text = _SEAM.sub(" ", text).replace(SEAM, "")
     if CODE in text:
-        text = _CODE.sub(_code_span, text.replace(CODE_END + CODE, ""))
+        text = _with_code_spans(text.replace(CODE_END + CODE, ""))
     if LINK not in text:
         return _spaced(text, line_break), "", 0
     pieces = _LINK.split(text)
@@ -69,7 +73,8 @@ def written(gathered: str, line_break: str) -> tuple[str, str, int]:
                 linked[-1] = linked[-1][:-1] + "\\!"
             label = label.replace(words, f"[{_label(words)}]({target})", 1)
         linked += label, after
-    text, with_links = (_spaced("".join(parts), line_break) for parts in (bare, linked))
+    text = _spaced("".join(bare), line_break)
+    with_links = _spaced("".join(linked), line_break) if linked != bare else text
     if "](" in text and CODE not in gathered:
         text = escape_links(text)
     return text, with_links if with_links != text else "", len(" ".join("".join(labels).split()))
@@ -78,6 +83,12 @@ def written(gathered: str, line_break: str) -> tuple[str, str, int]:
 def _spaced(text: str, line_break: str) -> str:
     text = " ".join(text.split())
     return _BREAKS.sub(line_break, text).strip() if BREAK in text else text
+
+
+def _with_code_spans(text: str) -> str:
+    if "`" in text:
+        return _CODE.sub(_code_span, text)
+    return text.replace(CODE, "`").replace(CODE_END, "`")
 
 
 def _code_span(found: re.Match[str]) -> str:

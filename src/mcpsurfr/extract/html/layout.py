@@ -186,7 +186,7 @@ class Layout:
     def in_boxes(self, values: Floats) -> Floats:
         """Sums over each box's blocks."""
         running = running_sums(values)
-        return (running[..., self.end] - running[..., self.start]).astype(np.float32)
+        return (running.take(self.end, -1) - running.take(self.start, -1)).astype(np.float32)
 
     def over_ancestors(self, values: Floats) -> Floats:
         """For each block, the sum over the boxes that hold it."""
@@ -197,8 +197,8 @@ class Layout:
     def around(self, values: Floats, reach: int) -> tuple[Floats, Floats]:
         """Sums over the `reach` blocks before each block, and over those after it."""
         running, at = running_sums(values), np.arange(self.count)
-        before = running[..., :-1] - running[..., np.maximum(at - reach, 0)]
-        after = running[..., np.minimum(at + 1 + reach, self.count)] - running[..., 1:]
+        before = running[..., :-1] - running.take(at - reach, -1, mode="clip")
+        after = running.take(at + 1 + reach, -1, mode="clip") - running[..., 1:]
         return before.astype(np.float32), after.astype(np.float32)
 
     def in_style(self, values: Floats) -> Floats:
@@ -208,5 +208,5 @@ class Layout:
 
 def running_sums(values: Floats) -> NDArray[np.float64]:
     running = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, dtype=np.float64, out=running[..., 1:])
+    values.cumsum(axis=-1, dtype=np.float64, out=running[..., 1:])
     return running

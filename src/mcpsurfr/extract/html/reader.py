@@ -8,7 +8,6 @@ from turbohtml import Document
 
 from mcpsurfr.extract.html import walls
 from mcpsurfr.extract.html.blocks import finished_blocks
-from mcpsurfr.extract.html.code import mark_code
 from mcpsurfr.extract.html.content import choose_content
 from mcpsurfr.extract.html.drafts import Keep, Walked
 from mcpsurfr.extract.html.metadata import Metadata, carried_html, read_metadata
@@ -125,7 +124,6 @@ def _walk_document(
     document: Document, download: Download, resolver: Resolver, *, keep_furniture: bool
 ) -> Walked:
     posts = tidy(document, download.clutter, keep_furniture=keep_furniture)
-    mark_code(document)
     walked = walk(document.root, resolver) if document.root else Walked()
     place_posts(walked, posts)
     return walked

@@ -1,11 +1,13 @@
 """Which tables hold data, and their cells laid out in rows."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
+from msgspec import Struct
 from turbohtml import Element
 
 from mcpsurfr.extract.html.drafts import Draft
-from mcpsurfr.extract.markdown import escape_lines
+from mcpsurfr.extract.markdown import escape_lines, row_text
 
 # A cell with more text than this holds a page's column, not a value.
 MAX_CELL_CHARS = 2_000
@@ -15,8 +17,7 @@ MAX_SPAN = 64
 SPAN_BUDGET = 2_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(Struct, frozen=True, gc=False):
     text: str = ""
     linked: str = ""
     link_chars: int = 0
@@ -31,21 +32,21 @@ _EMPTY = Cell()
 def holds_data(table: Element) -> bool:
     if table.attr("role") in ("presentation", "none"):
         return False
-    rows = [
+    rows = (
         row
         for part in table
         if isinstance(part, Element)
         for row in (part if part.tag != "tr" else [part])
         if isinstance(row, Element) and row.tag == "tr"
-    ]
-    sample = [[cell for cell in row if isinstance(cell, Element)] for row in rows[:20]]
+    )
+    sample = [[cell for cell in row if isinstance(cell, Element)] for row in islice(rows, 20)]
     if max(map(len, sample), default=0) < 2:
         return False
     cells = [cell for row in sample for cell in row]
     headed = any(cell.tag == "th" for cell in cells)
     if not headed and table.select_one("table, pre, h1, h2, blockquote, form, article"):
         return False
-    if not headed and len(rows) == 1 and table.select_one("p, div, ul, br"):
+    if not headed and len(sample) == 1 and table.select_one("p, div, ul, br"):
         return False
     return not any(
         len(text := cell.text) > MAX_CELL_CHARS
@@ -85,6 +86,18 @@ class Grid:
             and (len(cells) > 1 or bool(self.heads))
             and (in_head or bool(self.heads) or cells[-1].heads)
         )
+        row = self._laid_out(cells, heads)
+        self.width = max(self.width, len(row))
+        if heads:
+            self.heads.append(row)
+            return None
+        # A lone cell above the header is the table's title.
+        self.started = self.started or len(cells) > 1 or bool(self.heads) or self.count > 1
+        return row if any(cell.text for cell in row) else None
+
+    def _laid_out(self, cells: list[Cell], heads: bool) -> list[Cell]:
+        if not self.above and all(cell.rows == cell.columns == 1 for cell in cells):
+            return cells
         row: list[Cell] = []
         for cell in cells:
             self._fill(row)
@@ -101,13 +114,7 @@ class Grid:
             if not self._fill(row):
                 row.append(_EMPTY)
                 self.budget -= 3
-        self.width = max(self.width, len(row))
-        if heads:
-            self.heads.append(row)
-            return None
-        # A lone cell above the header is the table's title.
-        self.started = self.started or len(cells) > 1 or bool(self.heads) or self.count > 1
-        return row if any(cell.text for cell in row) else None
+        return row
 
     def _fill(self, row: list[Cell]) -> bool:
         before = len(row)
@@ -124,7 +131,7 @@ class Grid:
             )
             for n in range(self.width)
         )
-        return _row_text(list(names)) if self.heads else ""
+        return row_text(names) if self.heads else ""
 
 
 def row_draft(row: list[Cell], box: int, is_title: bool) -> Draft:
@@ -133,11 +140,5 @@ def row_draft(row: list[Cell], box: int, is_title: bool) -> Draft:
         return Draft(
             "prose", escape_lines(row[0].text), escape_lines(row[0].linked), link_chars, box
         )
-    linked = _row_text([c.linked or c.text for c in row]) if any(c.linked for c in row) else ""
-    return Draft("row", _row_text([cell.text for cell in row]), linked, link_chars, box)
-
-
-def _row_text(cells: list[str]) -> str:
-    return "|" + "".join(
-        f" {cell} |" if cell else " |" for cell in (c.replace("|", "\\|") for c in cells)
-    )
+    linked = row_text([c.linked or c.text for c in row]) if any(c.linked for c in row) else ""
+    return Draft("row", row_text([cell.text for cell in row]), linked, link_chars, box)

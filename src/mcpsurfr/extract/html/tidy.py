@@ -5,7 +5,8 @@ import re
 from turbohtml import Comment, Document, Element, Node
 
 from mcpsurfr.extract.html import styles
-from mcpsurfr.extract.html.classes import Classes
+from mcpsurfr.extract.html.classes import MAX_CLASS_CHARS, Classes
+from mcpsurfr.extract.html.code import mark_code
 from mcpsurfr.extract.html.drafts import Post
 from mcpsurfr.extract.html.formulas import write_formulas
 from mcpsurfr.extract.html.hidden import remove_hidden
@@ -18,7 +19,7 @@ _UNSEEN = (
     "head, title, script, style, template, svg, canvas, iframe, object, embed, video, audio,"
     "select, datalist, textarea, rt, rp, noembed, noframes, dialog:not([open]), clipboard-copy"
 )
-_NEVER_READ = ".MathJax_Preview, .MathJax, .MathJax_Display, .mw-editsection"
+_NEVER_READ = (".MathJax_Preview", ".MathJax", ".MathJax_Display", ".mw-editsection")
 _PERMALINKS = re.compile(r" (?:headerlink|hash-link) ")
 _LANDMARKS = (
     "nav, footer, [role=navigation], [role=contentinfo], [role=search], [role=menu],"
@@ -35,18 +36,16 @@ _FURNITURE_NAME = re.compile(
 # With more text than this, an element that is named like a banner or a bar wraps the page.
 NAMED_FURNITURE_CHARS = 1_500
 _CONTENT = "main, [role=main], h1, pre"
-_NAMES = ("class", "data-lang", "data-language")
-MAX_NAME_CHARS = 1_000
 # React's placeholders hold one another only a few deep.
 _MAX_FALLBACK_DEPTH = 20
 
 
 def tidy(document: Document, clutter: str, *, keep_furniture: bool) -> dict[Element, Post]:
     """Returns the posts of any thread, whose authors are often named in what it removes."""
-    _shorten_names(document)
     _place_streamed(document)
     for template in document.select("template[shadowrootmode]"):
         template.replace_with(*(node for fragment in template for node in fragment.children))
+    _shorten_languages(document)
     classes = Classes(document)
     sheets, scripts = styles.sheets(document), list(document.iter_elements("script"))
     posts = find_posts(document, classes)
@@ -57,10 +56,11 @@ def tidy(document: Document, clutter: str, *, keep_furniture: bool) -> dict[Elem
     styled_away = styles.hidden_by_sheets(document, sheets)
     mark_struck(document, classes, sheets)
     write_pictures(document, classes, styled_away)
-    document.remove(", ".join(filter(None, (_UNSEEN, _NEVER_READ, clutter))))
+    document.remove(", ".join(filter(None, (_UNSEEN, classes.possible(_NEVER_READ), clutter))))
     for permalink in classes.matching(_PERMALINKS):
         permalink.clear()  # Its address names the heading's anchor.
     remove_hidden(document, styled_away, scripts)
+    mark_code(document, classes)
     return posts
 
 
@@ -93,13 +93,12 @@ def _remove_furniture(document: Document, classes: Classes) -> None:
             element.extract()
 
 
-def _shorten_names(document: Document) -> None:
-    """These are read again for each of an element's children, so a huge one must not stay."""
-    for name in _NAMES:
-        found = document.xpath(f"//@{name}[string-length() > {MAX_NAME_CHARS}]/..")
-        for element in found if isinstance(found, list) else ():
-            if isinstance(element, Element):
-                element.attrs[name] = (element.attr(name) or "")[:MAX_NAME_CHARS]
+def _shorten_languages(document: Document) -> None:
+    """These are read as often as a class is."""
+    for element in document.select("[data-lang], [data-language]"):
+        for name in ("data-lang", "data-language"):
+            if len(value := element.attr(name) or "") > MAX_CLASS_CHARS:
+                element.attrs[name] = value[:MAX_CLASS_CHARS]
 
 
 def _place_streamed(document: Document) -> None:
