@@ -248,12 +248,15 @@ class Http(Client):
 
 
 def command_line(command: list[str], environment: dict[str, str], arguments: Message) -> Result:
-    words = ["read", arguments["url"]] if "url" in arguments else ["search", "--"]
-    if "search_terms" in arguments:
-        passages = ["--passages"] if arguments.get("passages") else []
-        words = ["research", *passages, "--", *arguments["search_terms"]]
-    if "query" in arguments:
-        words += ["--query"] * ("url" in arguments) + [arguments["query"]]
+    """Runs the command that takes these arguments of `search`, `read_url` or `deep_research`."""
+    switches = [f"--{name}" for name, value in arguments.items() if value is True]
+    if "url" in arguments:
+        query = ["--query", arguments["query"]] if "query" in arguments else []
+        words = ["read", arguments["url"], *switches, *query]
+    elif "search_terms" in arguments:
+        words = ["research", *switches, "--", *arguments["search_terms"]]
+    else:
+        words = ["search", "--", arguments["query"]]
     started = time.perf_counter()
     done = subprocess.run(
         [*command, *words],

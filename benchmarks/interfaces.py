@@ -1,9 +1,10 @@
-"""Times what users call, through stdio, HTTP, Python and the command line, as a Markdown table.
+"""Times each tool and file type through stdio, HTTP, Python and the command line.
 
-Each cell is the median in seconds of a few runs, on a server of its own that has answered one
-search. Every run has new questions and addresses, so only `repeat` meets a cache. The command
-line starts cold each time. `ping` is the slowest during any run's read. A cell says how many of
-its calls failed, and the program says why on standard error.
+It prints a Markdown table. Each cell is the median in seconds of a few runs, on a server that has
+answered a search in each language. Every run has new questions and addresses, so only
+`search-again` meets a cache. The command line starts cold each time. A section of a file has
+about 1.2 kB of text, and a row has 8 cells. A cell says how many of its calls failed, and the
+program says why on standard error.
 """
 
 import argparse
@@ -14,117 +15,62 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from itertools import product
-from pathlib import Path
+from itertools import count, product
 
-from benchmarks import documents, stage, suite
-from benchmarks.client import TRANSPORTS, Client, Message, Result, command_line
+from benchmarks import stage, suite
+from benchmarks.client import TRANSPORTS, Message, Result, command_line
 from benchmarks.replay import PAGE_S, ReplayedWeb
+from benchmarks.rows import ANSWER, FILES_HOST, METHODS, ROWS, Row
 from benchmarks.suite import Suite
 from standin.proxy import Reply, Request
 
-_FILES = "files.example"
-_QUERY = "Who keeps the key to the lighthouse?"
-_ANSWER = "Marta Lindqvist"
-_FACT = f"The key to the lighthouse is kept by {_ANSWER}."
-_DOCUMENTS: dict[str, Callable[[], Reply]] = {
-    "20kb": lambda: Reply(documents.page("small", 20_000, _FACT).encode()),
-    "5mb": lambda: Reply(documents.page("large", 5_000_000, _FACT).encode()),
-    "pdf": lambda: Reply(documents.report("long", 300, _FACT), content_type="application/pdf"),
-}
-_METHODS = {"search": "search", "read_url": "read", "deep_research": "research"}
-# Between runs, so that one's stragglers are not charged to the next.
-_PAUSE_S = 0.5
-_SETTLE_S = 1.5
-_PING_EVERY_S = 0.02
+_NAMES = {"stdio": "stdio", "http": "HTTP", "python": "Python", "cli": "Command line"}
+# After a run, so that its stragglers are not charged to the next.
+_PAUSE_S = {"search": 0.2, "read": 0.02}
+_PING_EVERY_S = 0.05
 
-
-@dataclass(frozen=True)
-class Row:
-    tool: str = "search"
-    arguments: Message = field(default_factory=dict)
-    suite: str = "web"
-    questions: int = 1  # Research takes them in one call, other tools in simultaneous ones.
-    repeated: bool = False
-    document: str = ""
-
-    def calls(self, loaded: Suite, run: int) -> list[Message]:
-        if self.document:
-            return [{"url": f"https://{_FILES}/{run}/{self.document}", **self.arguments}]
-        first = 1 + run * self.questions
-        asked = [case.question for case in loaded.cases[first : first + self.questions]]
-        if len(asked) < self.questions:
-            raise SystemExit(f"{loaded.name} has too few questions for so many runs")
-        if self.tool == "deep_research":
-            return [{"search_terms": asked, **self.arguments}]
-        return [{"query": question} for question in asked]
-
-    def is_offered(self, via: str) -> bool:
-        if via in TRANSPORTS:
-            return True
-        one_call = self.questions == 1 or self.tool == "deep_research"
-        return self.tool in _METHODS and (via == "python" or (one_call and not self.repeated))
-
-
-ROWS = {
-    "search": Row(),
-    "search-ja": Row(suite="ja"),
-    "repeat": Row(repeated=True),
-    "eight-at-once": Row(questions=8),
-    "rag-ddgs": Row("rag_search_ddgs"),
-    "rag-google": Row("rag_search_google"),
-    **{
-        f"research-{kind}-{n}": Row("deep_research", {"passages": kind == "passages"}, questions=n)
-        for kind, n in product(("pages", "passages"), (1, 5, 10))
-    },
-    **{
-        f"read-{name}{suffix}": Row("read_url", arguments, document=name)
-        for name in _DOCUMENTS
-        for suffix, arguments in (("", {}), ("-query", {"query": _QUERY}))
-    },
-}
+# Makes some calls of one tool at once.
+Caller = Callable[[str, list[Message]], list[Result]]
 
 
 @dataclass
 class Cell:
     seconds: list[float] = field(default_factory=list)
-    pings: list[float] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
     def add(self, row: Row, results: list[Result]) -> None:
         self.seconds.append(max(result.seconds for result in results))
-        expected = _ANSWER if "query" in row.arguments else ""
+        expected = ANSWER if "query" in row.arguments else ""
         self.failures += [r.text for r in results if r.failed or expected not in r.text]
 
     def __str__(self) -> str:
-        ping = f", ping {max(self.pings):.3f}" if self.pings else ""
+        median = statistics.median(self.seconds)
         failed = f" ({len(self.failures)} failed)" if self.failures else ""
-        return f"{statistics.median(self.seconds):.3f}{ping}{failed}"
+        return f"{median:.{3 if median < 0.1 else 2}f}{failed}"
 
 
-@cache
-def unshared(folder: Path, name: str) -> Suite:
-    return suite.unshared(suite.load(folder, name))
+@contextmanager
+def server(
+    via: str, command: list[str], environment: dict[str, str], pings: list[float]
+) -> Iterator[Caller]:
+    with TRANSPORTS[via](command, environment) as client:
+
+        def call(tool: str, calls: list[Message]) -> list[Result]:
+            with ThreadPoolExecutor(len(calls)) as pool:
+                running = [pool.submit(client.call, tool, arguments) for arguments in calls]
+                while tool == "read_url" and wait(running, _PING_EVERY_S).not_done:
+                    pings.append(client.ping())
+            return [future.result() for future in running]
+
+        yield call
 
 
-def time_calls(client: Client, row: Row, calls: list[Message], cell: Cell) -> None:
-    call = partial(client.call, row.tool)
-    if row.repeated:
-        call(calls[0])
-    with ThreadPoolExecutor(len(calls)) as pool:
-        running = [pool.submit(call, arguments) for arguments in calls]
-        while row.document in ("5mb", "pdf") and wait(running, _PING_EVERY_S).not_done:
-            cell.pings.append(client.ping())
-    cell.add(row, [future.result() for future in running])
-
-
-def time_library(
-    environment: dict[str, str], warm_up: str, row: Row, runs: list[list[Message]], cell: Cell
-) -> None:
+@contextmanager
+def library(environment: dict[str, str]) -> Iterator[Caller]:
     with subprocess.Popen(
         [sys.executable, "-m", "benchmarks.library"],
         stdin=subprocess.PIPE,
@@ -135,79 +81,122 @@ def time_library(
 
         def call(tool: str, calls: list[Message]) -> list[Result]:
             assert process.stdout
-            print(json.dumps([_METHODS[tool], calls]), file=process.stdin, flush=True)
+            print(json.dumps([METHODS[tool], calls]), file=process.stdin, flush=True)
             return [Result(**result) for result in json.loads(process.stdout.readline())]
 
-        call("search", [{"query": warm_up}])
-        time.sleep(_SETTLE_S)
-        for calls in runs:
-            time.sleep(_PAUSE_S)
-            if row.repeated:
-                call(row.tool, calls)
-            cell.add(row, call(row.tool, calls))
+        yield call
 
 
-def measure(row: Row, via: str, weather: bool, options: argparse.Namespace) -> Cell:
-    loaded = unshared(options.data, row.suite)
-    web = ReplayedWeb(loaded, weather=weather, seed=options.seed)
-    document = _DOCUMENTS[row.document]() if row.document else Reply(status=404)
+class Column:
+    """One interface, on a stand-in web of its own."""
 
-    def site(request: Request) -> Reply:
-        return replace(document, delay=PAGE_S * weather) if request.host == _FILES else web(request)
+    def __init__(self, via: str, weather: bool, suites: dict[str, Suite], seed: int) -> None:
+        self.via = via
+        self.pings: list[float] = []
+        self._weather = weather
+        self._webs = {
+            name: ReplayedWeb(each, weather=weather, seed=seed) for name, each in suites.items()
+        }
+        self._cases = {name: iter(each.cases) for name, each in suites.items()}
+        self._numbers = count()
+        self._row = Row()
+        self._file = Reply(status=404)
+        self._call: Caller
 
-    cell = Cell()
-    runs = [row.calls(loaded, run) for run in range(options.runs)]
-    with stage.serving(site) as proxy:
-        if via == "cli":
-            for calls in runs:
-                cell.add(row, [command_line(options.server, stage.environment(proxy), calls[0])])
-            return cell
-        if via == "python":
-            time_library(stage.environment(proxy), loaded.cases[0].question, row, runs, cell)
-            return cell
-        with TRANSPORTS[via](options.server, stage.environment(proxy)) as client:
-            client.call("search", {"query": loaded.cases[0].question})
-            time.sleep(_SETTLE_S)
-            for calls in runs:
-                time.sleep(_PAUSE_S)
-                time_calls(client, row, calls, cell)
-    return cell
+    def start(self, command: list[str], stack: ExitStack) -> None:
+        environment = stage.environment(stack.enter_context(stage.serving(self._site)))
+        if self.via == "cli":
+            self._call = lambda _, calls: [command_line(command, environment, calls[0])]
+        elif self.via == "python":
+            self._call = stack.enter_context(library(environment))
+        else:
+            self._call = stack.enter_context(server(self.via, command, environment, self.pings))
+        for name in self._webs:
+            self._run(Row(suite=name))
+
+    def measure(self, row: Row, file: Reply, most_runs: int, enough_s: float) -> Cell:
+        self._file = file
+        cell = Cell()
+        while len(cell.seconds) < most_runs and sum(cell.seconds) < enough_s:
+            cell.add(row, self._run(row))
+        return cell
+
+    def _run(self, row: Row) -> list[Result]:
+        self._row = row
+        calls = row.calls(self._cases[row.suite], next(self._numbers))
+        if row.repeated:
+            self._call(row.tool, calls)
+        results = self._call(row.tool, calls)
+        time.sleep(_PAUSE_S["read" if row.file else "search"])
+        return results
+
+    def _site(self, request: Request) -> Reply:
+        if request.host == FILES_HOST:
+            return replace(self._file, delay=PAGE_S * self._weather)
+        return self._webs[self._row.suite](request)
+
+
+def served_file(row: Row) -> Reply:
+    if not row.file:
+        return Reply(status=404)
+    body = row.file.body()
+    data = body.encode() if isinstance(body, str) else body
+    if row.file.kind.suffix == "html":
+        return Reply(data)
+    return Reply(data, content_type="application/octet-stream")
+
+
+def parse() -> argparse.Namespace:
+    parser = stage.parser_for(f"{__doc__}\nrows:\n  " + "\n  ".join(ROWS), data="`web` and `ja`")
+    ways, days = list(_NAMES), ["calm", "weather"]
+    add = parser.add_argument
+    add("rows", nargs="*", help="rows by name, or as `pdf*` (default: all)")
+    add("--via", nargs="+", choices=ways, default=ways, help="interfaces (default: all)")
+    add("--network", nargs="+", choices=days, default=["calm"], help="default: calm")
+    add("--runs", type=stage.positive, default=3, metavar="N", help="for each cell (default: 3)")
+    add("--enough", type=float, default=1, metavar="S", help="no more runs after this (default: 1)")
+    add("--seed", type=int, default=0, help="another day's weather")
+    options = parser.parse_intermixed_args()
+    patterns, options.rows = options.rows or ["*"], {}
+    for pattern in patterns:
+        names = fnmatch.filter(ROWS, pattern) or parser.error(f"no row {pattern!r}; see --help")
+        options.rows |= {name: ROWS[name] for name in names}
+    return options
+
+
+def print_row(name: str, row: Row, columns: list[Column], options: argparse.Namespace) -> None:
+    file = served_file(row)
+    shown = [f"`{name}`", str(row.file or "")]
+    for column in columns:
+        if not row.is_offered(column.via):
+            shown.append("")
+            continue
+        cell = column.measure(row, file, options.runs, options.enough)
+        shown.append(str(cell))
+        for failure in cell.failures:
+            print(f"{name}, {column.via}: {failure[:300]!r}", file=sys.stderr)
+    print("|", " | ".join(shown), "|", flush=True)
 
 
 def main() -> None:
-    parser = stage.parser_for(f"{__doc__}\nrows:\n  " + "\n  ".join(ROWS), data="`web` and `ja`")
-    ways, days = [*TRANSPORTS, "python", "cli"], ["calm", "weather"]
-    add = parser.add_argument
-    add("rows", nargs="*", help="rows by name, or as `research*` (default: all)")
-    add("--via", nargs="+", choices=ways, default=ways, help="interfaces (default: all)")
-    add("--network", nargs="+", choices=days, default=days, help="default: both")
-    add("--runs", type=stage.positive, default=3, metavar="N", help="for each cell (default: 3)")
-    add("--seed", type=int, default=0, help="another day's weather")
-    options = parser.parse_intermixed_args()
-    names: list[str] = []
-    for pattern in options.rows or ["*"]:
-        names += fnmatch.filter(ROWS, pattern) or parser.error(f"no row {pattern!r}; see --help")
-    stage.data_sets(options.data, "cases", [ROWS[name].suite for name in names])
+    options = parse()
+    needed = sorted({row.suite for row in options.rows.values()})
+    stage.data_sets(options.data, "cases", needed)
     stage.isolate()
+    suites = {name: suite.unshared(suite.load(options.data, name)) for name in needed}
 
-    columns = list(product(options.network, options.via))
-    print("| |", " | ".join(f"{via}, {day}" for day, via in columns), "|")
-    print("|---" * (len(columns) + 1) + "|")
-    cells: dict[tuple[str, str, str], Cell] = {}
-    for name in names:
-        for day, via in columns:
-            if ROWS[name].is_offered(via):
-                cell = cells[name, day, via] = measure(ROWS[name], via, day == "weather", options)
-                for failure in cell.failures:
-                    print(f"{name}, {via}, {day}: {failure[:300]!r}", file=sys.stderr)
-        shown = [str(cells.get((name, *column), "")) for column in columns]
-        print(f"| {name} |", " | ".join(shown), "|", flush=True)
-    for kind in ("pages", "passages"):
-        five, one = f"research-{kind}-5", f"research-{kind}-1"
-        if five in names and one in names:
-            median = {key: statistics.median(cell.seconds) for key, cell in cells.items()}
-            shown = [f"{median[five, *each] / median[one, *each]:.2f}×" for each in columns]
-            print(f"| 5 terms against 1, {kind} |", " | ".join(shown), "|")
+    places = list(product(options.network, options.via))
+    titles = [_NAMES[via] + (", weather" if day == "weather" else "") for day, via in places]
+    print("| Row | Size |", " | ".join(titles), "|")
+    print("|---" * (len(places) + 2) + "|")
+    columns = [Column(via, day == "weather", suites, options.seed) for day, via in places]
+    with ExitStack() as stack:
+        for column in columns:
+            column.start(options.server, stack)
+        for name, row in options.rows.items():
+            print_row(name, row, columns, options)
+    if pings := [ping for column in columns for ping in column.pings]:
+        print(f"\nThe slowest ping during a read took {max(pings):.2f} s.")
 
 
 if __name__ == "__main__":
