@@ -36,7 +36,8 @@ def _blocks(pages: list[list[Line]], first_page: int) -> Iterator[Block]:
         for line in lines:
             sizes[line.size] += _chars(line)
     body = max(sizes, key=lambda size: sizes[size], default=1)
-    compounds = {word.lower() for lines in pages for line in lines for word in _compounds(line)}
+    hyphenated = (line for lines in pages for line in lines if "-" in line.text)
+    compounds = {word.lower() for line in hyphenated for word in _compounds(line)}
     edges = Counter(_shape(line) for lines in pages for line in {*lines[:1], *lines[-1:]})
     open_header = ""
     for number, lines in enumerate(pages, first_page):
@@ -74,7 +75,7 @@ def _with_structure(blocks: Iterator[Block]) -> Iterator[Block]:
             group += bool(block.groups) or (block.kind == "item" and not in_list)
             in_list = block.kind == "item"
         groups = (group,) if block.kind in ("item", "row") else ()
-        yield replace(block, anchors=anchors, groups=groups)
+        yield replace(block, anchors=anchors, groups=groups) if anchors or groups else block
 
 
 def _chars(line: Line) -> int:

@@ -3,12 +3,13 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mcpsurfr.extract.pdf.drawing import THIN, Segment
-from mcpsurfr.extract.pdf.lines import Line, Row, rows_of, turned
+from mcpsurfr.extract.pdf.lines import Line, rows_of, turned
 from mcpsurfr.extract.pdf.tables import is_number, table_line
 
 # With more rules than this in one direction, a page holds a drawing. Crossing them is quadratic.
@@ -41,7 +42,8 @@ def with_grids(lines: list[Line], segments: list[Segment], turns: int) -> list[L
     for grid in _grids(level, upright):
         inside = [line for line in lines if grid.holds(line)]
         if table := grid.table(inside):
-            lines = [table, *(line for line in lines if not grid.holds(line))]
+            taken = set(inside)
+            lines = [table, *(line for line in lines if line not in taken)]
     return lines
 
 
@@ -155,11 +157,11 @@ def _middle(line: Line) -> float:
 
 def _hides_rows(cells: dict[tuple[int, range], list[Line]]) -> bool:
     """Whether the rules part only groups of rows, or frame a page's columns."""
-    bands: dict[range, list[list[Row]]] = defaultdict(list)
+    bands: dict[range, list[list[Line]]] = defaultdict(list)
     for (_, spanned), lines in cells.items():
-        bands[spanned].append(rows_of(lines))
+        bands[spanned].append(lines)
     for band in bands.values():
-        tall = [rows for rows in band if len(rows) > 1]
+        tall = [rows for lines in band if len(lines) > 1 and len(rows := rows_of(lines)) > 1]
         has_figures = any(all(is_number(row[0].text) for row in rows) for rows in tall)
         is_whole_body = len(bands) < 3 and sum(len(rows) > 2 for rows in tall) > 1
         if is_whole_body or (has_figures and len(tall) > 1):

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise, takewhile
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from mcpsurfr.text import HAN, KANA
 
@@ -24,14 +26,14 @@ UNSPACED = re.compile(f"[{HAN}{KANA}\u3001-\u303f\uff01-\uff60]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
-class Word(NamedTuple):
+# A long file makes and copies millions of these, which is ten times as quick for a `Struct`.
+class Word(Struct, frozen=True, gc=False):
     text: str
     left: float
     right: float
 
 
-@dataclass(slots=True, eq=False)
-class Line:
+class Line(Struct, eq=False):
     """Words on one baseline. Until `joined`, a wide gap ends it, as at a cell's edge."""
 
     text: str
@@ -45,6 +47,9 @@ class Line:
     words: Sequence[Word] = ()
     alone: bool = False  # It is no part of a paragraph, as a form's field is not.
     table: "Table | None" = None  # Set if it only holds the place of this table.
+
+    def part(self, word: Word) -> "Line":
+        return replace(self, text=word.text, left=word.left, right=word.right)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,12 +3,13 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from itertools import islice
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from msgspec.structs import replace
 
 from mcpsurfr.extract.links import MAX_LINKS, MAX_URL
 from mcpsurfr.extract.pdf.columns import regions

@@ -4,8 +4,9 @@ import re
 from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from mcpsurfr.extract.pdf.lines import (
     BROKEN,
@@ -61,9 +62,7 @@ def table_line(rows: list[Cells], lines: list[Line]) -> Line:
     """What holds a table's place among the page's lines."""
     rows = [row for row in rows if any(row)]
     used = [n for n in range(len(rows[0])) if any(row[n] for row in rows)]
-    texts = [
-        ["\n".join(joined(part).text for part in rows_of(row[n])) for n in used] for row in rows
-    ]
+    texts = [[_cell_text(row[n]) for n in used] for row in rows]
     if any(a and a == b for a, b in pairwise(rows[0])) and len(rows) > 1:
         texts[:2] = _two_top_rows(*texts[:2])
     first, last = (all(line.bold for cell in row for line in cell) for row in (rows[0], rows[-1]))
@@ -74,6 +73,12 @@ def table_line(rows: list[Cells], lines: list[Line]) -> Line:
         fixed=False,
         table=Table(texts, starts_bold=first and not last),
     )
+
+
+def _cell_text(lines: list[Line]) -> str:
+    if len(lines) == 1:
+        return lines[0].text
+    return "\n".join(joined(row).text for row in rows_of(lines))
 
 
 def _two_top_rows(first: list[str], second: list[str]) -> list[list[str]]:
@@ -217,7 +222,7 @@ def _divided(line: Line, columns: list[Span]) -> dict[int, Line]:
     parts: dict[int, Line] = {}
     column = overlapped[0]
     for word in line.words:
-        part = replace(line, text=word.text, left=word.left, right=word.right)
+        part = line.part(word)
         column = next(iter(_overlapped(part, columns)), column)
         if before := parts.get(column):
             part = replace(part, text=f"{before.text} {word.text}", left=before.left)

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from mcpsurfr.extract.pdf.layer import WIDE_GAP
 from mcpsurfr.extract.pdf.lines import DOWNWARD, UNSPACED, Line, Row, Word, rows_of
@@ -60,7 +61,7 @@ def _letters(line: Line) -> list[Line]:
         return [line]
     if not all(_is_narrow(word.left, word.right, line) for word in line.words):
         return []
-    return [replace(line, text=text, left=a, right=b) for text, a, b in line.words if text]
+    return [line.part(word) for word in line.words if word.text]
 
 
 def _turned(letter: Line) -> Line:
