@@ -10,6 +10,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from mcpsurfr.cli.importing import lasting_imports
 from mcpsurfr.cli.options import HOST, PORT, parse
 from mcpsurfr.faults import SearchError
 from mcpsurfr.install.errors import InstallError
@@ -30,12 +31,14 @@ async def _serve(options: argparse.Namespace) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     settings = Settings.from_environment()
     if options.http:
-        from mcpsurfr.server import http
+        with lasting_imports():
+            from mcpsurfr.server import http
 
         host = HOST if options.host is None else options.host
         await http.serve(settings, host, PORT if options.port is None else options.port)
     else:
-        from mcpsurfr.server import stdio
+        with lasting_imports():
+            from mcpsurfr.server import stdio
 
         await stdio.serve(settings)
 
@@ -43,7 +46,8 @@ async def _serve(options: argparse.Namespace) -> None:
 async def _run(options: argparse.Namespace) -> int:
     match options.command:
         case "search" | "read" | "research":
-            from mcpsurfr.cli import tools
+            with lasting_imports():
+                from mcpsurfr.cli import tools
 
             await tools.call(options)
         case "install":

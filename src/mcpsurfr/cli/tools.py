@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 import msgspec
 
 from mcpsurfr.arguments import Arguments, Read, Research, Search
+from mcpsurfr.cli.importing import lasting_imports
 from mcpsurfr.cli.output import Output
 from mcpsurfr.replies import ResearchResult
 from mcpsurfr.settings import Settings
@@ -38,7 +39,8 @@ async def call(options: argparse.Namespace) -> None:
 
     output = Output(options.json)
     with redirect_stdout(sys.stderr):
-        from mcpsurfr.client import Client
+        with lasting_imports():
+            from mcpsurfr.client import Client
 
         client = Client(settings)
         try:

@@ -4,11 +4,10 @@ import importlib
 import sys
 from contextlib import redirect_stdout
 
-with redirect_stdout(sys.stderr):  # A library's banner would be the client's first "message".
-    from mcp.server.stdio import stdio_server
+from mcp.server.stdio import stdio_server
 
-    from mcpsurfr.server.app import App
-    from mcpsurfr.settings import Settings
+from mcpsurfr.server.app import App
+from mcpsurfr.settings import Settings
 
 
 async def serve(settings: Settings) -> None:
