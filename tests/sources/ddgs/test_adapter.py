@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from mcpsurfr.faults import Cause, Fault, Kind, SourceError
 from mcpsurfr.results import Hit
-from mcpsurfr.sources.ddgs import adapter, connection, drivers
+from mcpsurfr.sources.ddgs import adapter, connection
 from mcpsurfr.sources.ddgs.signs import is_challenge
 from standin import serp
 from standin.proxy import Proxy, Reply
@@ -323,7 +323,7 @@ async def test_stuck_searches_are_bounded_and_do_not_hold_up_exit(web, settings,
 
 async def test_a_host_under_no_proxy_is_reached_directly(settings, proxy, tmp_path, monkeypatch):
     with Proxy(lambda _: Reply(serp.brave(FIVE)), tmp_path) as engine:
-        monkeypatch.setattr(drivers.Brave, "search_url", f"{engine.url}/search")
+        monkeypatch.setattr(adapter.DRIVERS["brave"], "search_url", f"{engine.url}/search")
         for name in ("HTTP_PROXY", "ALL_PROXY", "PRIMP_PROXY"):
             monkeypatch.setenv(name, proxy.url)
         direct = replace(settings, proxies={"all": proxy.url, "no": "127.0.0.1"})

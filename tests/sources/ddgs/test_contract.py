@@ -9,7 +9,7 @@ from ddgs.engines import ENGINES as REGISTERED
 from ddgs.engines.startpage import Startpage
 
 from mcpsurfr.backends import NAMES, TABLE
-from mcpsurfr.sources.ddgs.drivers import DRIVERS
+from mcpsurfr.sources.ddgs.adapter import DRIVERS
 
 SCRAPED = {backend.name: backend for backend in TABLE if backend.source.startswith("ddgs.")}
 each_engine = pytest.mark.parametrize("backend", SCRAPED.values(), ids=SCRAPED)

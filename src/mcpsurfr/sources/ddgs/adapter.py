@@ -13,9 +13,12 @@ from mcpsurfr.faults import Cause, SourceError
 from mcpsurfr.net.http import Http
 from mcpsurfr.results import Hit
 from mcpsurfr.settings import Settings
-from mcpsurfr.sources.ddgs.drivers import DRIVERS, FormToken
+from mcpsurfr.sources.ddgs import news, web
+from mcpsurfr.sources.ddgs.driver import FormToken
 from mcpsurfr.sources.ddgs.scraper import Scraper
 from mcpsurfr.sources.query import Query
+
+DRIVERS = web.DRIVERS | news.DRIVERS
 
 # For each engine. More than its allowance lets run at once, so only stuck threads reach it.
 _MOST_THREADS = 32

@@ -8,7 +8,7 @@ from mcpsurfr.results import Hit, Recency
 from mcpsurfr.settings import Settings
 from mcpsurfr.sources.ddgs import signs
 from mcpsurfr.sources.ddgs.connection import Connection
-from mcpsurfr.sources.ddgs.drivers import Driver, FormToken, RawResult
+from mcpsurfr.sources.ddgs.driver import Driver, FormToken, RawResult
 from mcpsurfr.sources.hits import Entry, hits_from
 from mcpsurfr.sources.query import Query
 

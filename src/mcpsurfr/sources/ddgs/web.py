@@ -1,36 +1,28 @@
-"""ddgs's engine classes, mended where they drop a filter or damage a result."""
+"""ddgs's web engines, mended where they drop a filter or damage a result."""
 
-import html
 import json
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar
 from urllib.parse import quote, unquote
 
-from ddgs.base import BaseSearchEngine
 from ddgs.engines import (
     bing,
-    bing_news,
     brave,
     duckduckgo,
-    duckduckgo_news,
     google,
     grokipedia,
     mojeek,
     startpage,
     yahoo,
-    yahoo_news,
     yandex,
 )
 
 from mcpsurfr.faults import Cause, SourceError
-from mcpsurfr.results import Recency
-from mcpsurfr.sources.ddgs.connection import Connection
+from mcpsurfr.sources.ddgs.driver import Driver, Payload, RawResult
 from mcpsurfr.sources.ddgs.signs import NoResults
 from mcpsurfr.sources.query import Query
-
-Payload = dict[str, Any]
 
 _DUCKDUCKGO_LIST = """
     ar-es at-de au-en be-nl be-fr bg-bg br-pt ca-en ca-fr ch-de ch-fr cl-es cn-zh co-es cz-cs de-de
@@ -61,79 +53,6 @@ _STARTPAGE_REGIONS = {
 _TOKEN_S = 1800
 # With one of these as `cc`, Bing lists pages that have nothing to do with the query.
 _BING_JUNK_COUNTRIES = ("us", "cn", "ru")
-_YAHOO_NO_RESULTS = NoResults(names=("zrp",), phrases=("we did not find results for",))
-
-
-@dataclass
-class FormToken:
-    """From an engine's search form. All the drivers of that engine share it."""
-
-    value: str = ""
-    expires: float = 0
-
-
-@dataclass
-class RawResult:
-    """A result as its page has it. ddgs's own types percent-decode links and strip `<T>`."""
-
-    title: str = ""
-    href: str = ""
-    body: str = ""
-    url: str = ""  # What the news engines call `href`.
-    date: str | int = ""
-
-
-class Driver(BaseSearchEngine[Any]):
-    """Goes before a ddgs engine among a class's bases. An instance serves one search at a time."""
-
-    no_results: ClassVar[NoResults]
-    rate_limit_statuses: ClassVar[tuple[int, ...]] = (429,)
-    site_takes_path: ClassVar[bool] = False  # Whether it reads `site:example.com/docs`.
-
-    query: Query
-
-    def __init__(self, connection: Connection, token: FormToken) -> None:
-        self.http_client = connection  # type: ignore[assignment]
-        self.token = token
-        connection.client.headers_update(dict(self.headers_update))
-
-    def results_for(self, query: Query, recency: Recency | None) -> list[RawResult]:
-        self.query = query
-        results = self.search(
-            query=self.search_text(),
-            region=query.region,
-            safesearch=query.safesearch,
-            timelimit=recency[0] if recency else None,
-        )
-        return results or []
-
-    def search_text(self) -> str:
-        return self.query.with_operators(paths=self.site_takes_path)
-
-    def says_no_results(self, page: str) -> bool:
-        return self.no_results.shown_on(page, self.query.text)
-
-    @property
-    def result_type(self) -> type[RawResult]:
-        return RawResult
-
-    def build_payload(self, *args: Any, **kwargs: Any) -> Payload:
-        payload = super().build_payload(*args, **kwargs)  # type: ignore[safe-super]
-        return {key: value for key, value in (payload | self.mend(payload)).items() if value}
-
-    def mend(self, payload: Payload) -> Payload:
-        """The fields to change in ddgs's request. An empty one is left out."""
-        return {}
-
-    def post_extract_results(self, results: list[Any]) -> list[Any]:
-        return results
-
-    def target(self, link: str) -> str:
-        """Where a result's link leads, past the engine's click counter."""
-        return link
-
-    def by_safesearch(self, on: str, moderate: str, off: str) -> str:
-        return {"on": on, "moderate": moderate, "off": off}[self.query.safesearch]
 
 
 def _wrapped(pattern: str, link: str) -> str:
@@ -141,22 +60,22 @@ def _wrapped(pattern: str, link: str) -> str:
     return unquote(found[1]) if found else link
 
 
-def _duckduckgo_region(query: Query) -> str:
+def duckduckgo_region(query: Query) -> str:
     if query.region in _DUCKDUCKGO_REGIONS:
         return query.region
     return _DUCKDUCKGO_BY_COUNTRY.get(query.country, "wt-wt")
 
 
-def _is_empty_json_list(page: str) -> bool:
+def is_empty_json_list(page: str) -> bool:
     """For a page that is blank, or that `extract_results` has read without raising."""
     return bool(page) and json.loads(page)["results"] == []
 
 
-def _without_bold(text: str) -> str:
+def without_bold(text: str) -> str:
     return re.sub(r"</?b>", "", text)
 
 
-def _yahoo_target(link: str) -> str:
+def yahoo_target(link: str) -> str:
     return _wrapped(r"https?://[\w.]+\.yahoo\.com/.*?\bRU=(.*?)(?:/R[KS]=|$)", link)
 
 
@@ -171,7 +90,7 @@ class Duckduckgo(Driver, duckduckgo.Duckduckgo):
     }
 
     def mend(self, payload: Payload) -> Payload:
-        region = _duckduckgo_region(self.query)
+        region = duckduckgo_region(self.query)
         return {"l": region, "kl": region, "kp": self.by_safesearch("1", "-1", "-2")}
 
     def target(self, link: str) -> str:
@@ -198,7 +117,7 @@ class Startpage(Driver, startpage.Startpage):
 
 
 class Yahoo(Driver, yahoo.Yahoo):
-    no_results = _YAHOO_NO_RESULTS
+    no_results = NoResults(names=("zrp",), phrases=("we did not find results for",))
     site_takes_path = True
     # A regional host puts the link inside the heading, with the address before the title.
     items_xpath = (
@@ -212,14 +131,14 @@ class Yahoo(Driver, yahoo.Yahoo):
     }
 
     def post_extract_results(self, results: list[Any]) -> list[Any]:
-        return [replace(result, title=_without_bold(result.title)) for result in results]
+        return [replace(result, title=without_bold(result.title)) for result in results]
 
     def mend(self, payload: Payload) -> Payload:
         country = self.query.country if self.query.region_chosen else ""
         return {"vc": "uk" if country == "gb" else country, "vm": self.by_safesearch("r", "", "p")}
 
     def target(self, link: str) -> str:
-        return _yahoo_target(link)
+        return yahoo_target(link)
 
 
 class Brave(Driver, brave.Brave):
@@ -295,7 +214,7 @@ class Grokipedia(Driver, grokipedia.Grokipedia):
         return self.query.text  # It matches titles, and knows no operators.
 
     def says_no_results(self, page: str) -> bool:
-        return _is_empty_json_list(page)
+        return is_empty_json_list(page)
 
     def extract_results(self, html_text: str) -> list[Any]:
         return [
@@ -308,65 +227,15 @@ class Grokipedia(Driver, grokipedia.Grokipedia):
         ]
 
 
-class DuckduckgoNews(Driver, duckduckgo_news.DuckduckgoNews):
-    rate_limit_statuses = Duckduckgo.rate_limit_statuses
-
-    def says_no_results(self, page: str) -> bool:
-        return _is_empty_json_list(page)
-
-    def mend(self, payload: Payload) -> Payload:
-        return {"l": _duckduckgo_region(self.query)}
-
-    def extract_results(self, html_text: str) -> list[Any]:
-        def plain(marked: str | None) -> str:
-            return html.unescape(_without_bold(marked or ""))
-
-        return [
-            RawResult(
-                title=plain(item.get("title")),
-                href=item.get("url") or "",
-                body=plain(item.get("excerpt")),
-                date=item.get("date") or "",
-            )
-            for item in json.loads(html_text)["results"]
-        ]
-
-
-class YahooNews(Driver, yahoo_news.YahooNews):
-    no_results = _YAHOO_NO_RESULTS
-
-    def target(self, link: str) -> str:
-        return _yahoo_target(link)
-
-
-class BingNews(Driver, bing_news.BingNews):
-    def says_no_results(self, page: str) -> bool:
-        return not page  # It sends only the list's items.
-
-    def mend(self, payload: Payload) -> Payload:
-        # ddgs starts at the eleventh result, and asks for an hour as a day and a day as a week.
-        interval = {"day": 7, "week": 8, "month": 9}.get(self.query.filters.recency or "")
-        return {
-            "first": "1",
-            "SFX": "0",
-            "cc": self.query.country,
-            "setlang": self.query.language,
-            "qft": interval and f'interval="{interval}"',
-        }
-
-
 # By the backend's name.
 DRIVERS: dict[str, type[Driver]] = {
     "bing": Bing,
-    "bing news": BingNews,
     "brave": Brave,
     "duckduckgo": Duckduckgo,
-    "duckduckgo news": DuckduckgoNews,
     "google": Google,
     "grokipedia": Grokipedia,
     "mojeek": Mojeek,
     "startpage": Startpage,
     "yahoo": Yahoo,
-    "yahoo news": YahooNews,
     "yandex": Yandex,
 }
