@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from mcpsurfr.faults import Cause, Fault
 from mcpsurfr.sources.ledger import Ledger, default_path
+from tests.clock import Clock
 from tests.sources.asking import BACKENDS
 
 ENGINE, KEENABLE = BACKENDS["duckduckgo"], BACKENDS["keenable"]
@@ -28,13 +29,6 @@ print(flush=True)
 sys.stdin.read()
 print(sum(shared.spend(backend) for _ in range(25)))
 """
-
-
-class Clock:
-    now = 1_800_000_000.0
-
-    def __call__(self):
-        return self.now
 
 
 @pytest.fixture
