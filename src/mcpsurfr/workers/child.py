@@ -21,9 +21,8 @@ from mcpsurfr.workers import limits, wire
 
 # What nearly every call needs. Other readers are imported when a file needs them.
 _PRELOADED = ("mcpsurfr.extract.html.reader", "mcpsurfr.rank.document")
-# With no request for this long, freed memory is given back. Sooner gives it back between the pages
-# of one search, and asking for it again makes the next page a tenth slower.
-_QUIET_S = 0.5
+# With no request for this long, freed memory is given back. Sooner has more of it asked for again.
+_QUIET_S = 0.1
 
 
 def main() -> None:
