@@ -28,33 +28,49 @@ class Part:
     next_offset: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class _Stretch:
+    blocks: Sequence[Block]
+    start: int  # The first one's offset.
+    total: int  # The offset of the page's end.
+
+
 def part(page: Page, selection: Selection, header: Header, offset: int, ceiling: Ceiling) -> Part:
     """A part ends between blocks."""
     blocks = list(selection.blocks)
     if not selection.anchor:
         blocks = _without_title(page.title, blocks)
-    chosen = replace(page, blocks=tuple(blocks))
+    starts = _starts(blocks, 0)
+    total = starts[-1]
+    if offset >= total:
+        raise SearchError(f"offset: {offset} is past the page's end, which is at {total}.")
+    # Only the blocks within reach are divided. The one before shows that the page starts earlier.
+    first = max(bisect_right(starts, offset) - 2, 0)
+    end = bisect_right(starts, offset + ceiling.bytes)
+    near = replace(page, blocks=tuple(blocks[first:end]))
     block_bytes = int(_BLOCK_SHARE * ceiling.bytes)
     if ceiling.tokens:
         block_bytes = min(block_bytes, _BYTES_PER_TOKEN * ceiling.tokens)
     while True:
-        blocks = main_blocks(chosen, block_bytes)
-        longest = _longest(page, blocks, selection.anchor, header, offset, ceiling)
+        stretch = _Stretch(main_blocks(near, block_bytes), starts[first], total)
+        longest = _longest(page, stretch, selection.anchor, header, offset, ceiling)
         if ceiling.holds(longest.text) or block_bytes <= _FINEST_BYTES:
             return longest
         block_bytes = max(block_bytes // 2, _FINEST_BYTES)
 
 
+def _starts(blocks: Sequence[Block], start: int) -> list[int]:
+    """Counted without white space, so that an offset holds however the blocks were divided."""
+    sizes = (sum(map(len, block.text.split())) for block in blocks)
+    return list(accumulate(sizes, initial=start))
+
+
 def _longest(
-    page: Page, blocks: Sequence[Block], anchor: str, header: Header, offset: int, ceiling: Ceiling
+    page: Page, stretch: _Stretch, anchor: str, header: Header, offset: int, ceiling: Ceiling
 ) -> Part:
     """With one block at least, even if that does not fit."""
-    # Without white space, so that an offset holds however the blocks were divided.
-    sizes = (sum(map(len, block.text.split())) for block in blocks)
-    starts = list(accumulate(sizes, initial=0))
-    total = starts[-1]
-    if offset >= total:
-        raise SearchError(f"offset: {offset} is past the page's end, which is at {total}.")
+    blocks, total = stretch.blocks, stretch.total
+    starts = _starts(blocks, stretch.start)
     first = bisect_right(starts, offset) - 1
     if offset > starts[first]:
         blocks = [
