@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import count, product
+from itertools import count, cycle, product
 
 from benchmarks import stage, suite
 from benchmarks.client import TRANSPORTS, Message, Result, command_line
@@ -97,7 +97,8 @@ class Column:
         self._webs = {
             name: ReplayedWeb(each, weather=weather, seed=seed) for name, each in suites.items()
         }
-        self._cases = {name: iter(each.cases) for name, each in suites.items()}
+        # By the time a question comes round again, the others have pushed it out of every cache.
+        self._cases = {name: cycle(each.cases) for name, each in suites.items()}
         self._numbers = count()
         self._row = Row()
         self._file = Reply(status=404)

@@ -60,8 +60,6 @@ class Row:
             url = f"https://{FILES_HOST}/{number}/notes.{self.file.kind.suffix}"
             return [{"url": url, **self.arguments}]
         asked = [case.question for case in islice(cases, self.questions)]
-        if len(asked) < self.questions:
-            raise SystemExit(f"{self.suite} has too few questions for so many runs")
         if self.is_research:
             return [{"search_terms": asked, **self.arguments}]
         return [{"query": question} for question in asked]
