@@ -97,9 +97,6 @@ class Column:
         self._webs = {
             name: ReplayedWeb(each, weather=weather, seed=seed) for name, each in suites.items()
         }
-        # By the time a question comes round again, the others have pushed it out of every cache.
-        self._cases = {name: cycle(each.cases) for name, each in suites.items()}
-        self._numbers = count()
         self._row = Row()
         self._file = Reply(status=404)
         self._call: Caller
@@ -112,19 +109,17 @@ class Column:
             self._call = stack.enter_context(library(environment))
         else:
             self._call = stack.enter_context(server(self.via, command, environment, self.pings))
-        for name in self._webs:
-            self._run(Row(suite=name))
 
-    def measure(self, row: Row, file: Reply, most_runs: int, enough_s: float) -> Cell:
-        self._file = file
+    def measure(self, row: Row, file: Reply, runs: list[list[Message]], enough_s: float) -> Cell:
+        self._row, self._file = row, file
         cell = Cell()
-        while len(cell.seconds) < most_runs and sum(cell.seconds) < enough_s:
-            cell.add(row, self._run(row))
+        for calls in runs:
+            cell.add(row, self._run(row, calls))
+            if sum(cell.seconds) >= enough_s:
+                break
         return cell
 
-    def _run(self, row: Row) -> list[Result]:
-        self._row = row
-        calls = row.calls(self._cases[row.suite], next(self._numbers))
+    def _run(self, row: Row, calls: list[Message]) -> list[Result]:
         if row.repeated:
             self._call(row.tool, calls)
         results = self._call(row.tool, calls)
@@ -165,18 +160,21 @@ def parse() -> argparse.Namespace:
     return options
 
 
-def print_row(name: str, row: Row, columns: list[Column], options: argparse.Namespace) -> None:
+def cells_of(
+    row: Row, runs: list[list[Message]], columns: list[Column], enough_s: float
+) -> list[str]:
+    """Every interface gets the same calls."""
     file = served_file(row)
-    shown = [f"`{name}`", str(row.file or "")]
+    shown = []
     for column in columns:
         if not row.is_offered(column.via):
             shown.append("")
             continue
-        cell = column.measure(row, file, options.runs, options.enough)
+        cell = column.measure(row, file, runs, enough_s)
         shown.append(str(cell))
         for failure in cell.failures:
-            print(f"{name}, {column.via}: {failure[:300]!r}", file=sys.stderr)
-    print("|", " | ".join(shown), "|", flush=True)
+            print(f"{row.tool}, {column.via}: {failure[:300]!r}", file=sys.stderr)
+    return shown
 
 
 def main() -> None:
@@ -185,6 +183,9 @@ def main() -> None:
     stage.data_sets(options.data, "cases", needed)
     stage.isolate()
     suites = {name: suite.unshared(suite.load(options.data, name)) for name in needed}
+    # By the time a question comes round again, the others have pushed it out of every cache.
+    cases = {name: cycle(each.cases) for name, each in suites.items()}
+    numbers = count()
 
     places = list(product(options.network, options.via))
     titles = [_NAMES[via] + (", weather" if day == "weather" else "") for day, via in places]
@@ -194,8 +195,12 @@ def main() -> None:
     with ExitStack() as stack:
         for column in columns:
             column.start(options.server, stack)
+        for warm_up in (Row(suite=name) for name in suites):
+            cells_of(warm_up, [warm_up.calls(cases[warm_up.suite], 0)], columns, 0)
         for name, row in options.rows.items():
-            print_row(name, row, columns, options)
+            runs = [row.calls(cases[row.suite], next(numbers)) for _ in range(options.runs)]
+            cells = cells_of(row, runs, columns, options.enough)
+            print(f"| `{name}` | {row.file or ''} |", " | ".join(cells), "|", flush=True)
     if pings := [ping for column in columns for ping in column.pings]:
         print(f"\nThe slowest ping during a read took {max(pings):.2f} s.")
 

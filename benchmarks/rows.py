@@ -111,8 +111,9 @@ def _reads() -> Iterator[tuple[str, Row]]:
         yield f"{name}-small", Row("read_url", file=small)
         if name in ("html", "pdf"):
             yield f"{name}-large", Row("read_url", file=large)
-            yield f"{name}-large-outline", Row("read_url", {"outline": True}, file=large)
-            yield f"{name}-small-query", Row("read_url", _QUERY, file=small)
+        if name == "html":
+            yield "html-large-outline", Row("read_url", {"outline": True}, file=large)
+            yield "html-small-query", Row("read_url", _QUERY, file=small)
         yield f"{name}-large-query", Row("read_url", _QUERY, file=large)
 
 
@@ -126,7 +127,7 @@ ROWS = {
     **{f"deep_research-{n}": Row("deep_research", questions=n) for n in (1, 5, 10)},
     **{
         f"deep_research-passages-{n}": Row("deep_research", {"passages": True}, questions=n)
-        for n in (1, 5, 10)
+        for n in (1, 5)
     },
     "deep_research_ddgs-5": Row("deep_research_ddgs", questions=5),
     "deep_research_google-5": Row("deep_research_google", questions=5),
