@@ -107,7 +107,7 @@ def _identity(url: str, *, unwrap: bool) -> str:
         parts = urlsplit(without_tracking(parse(url)))
     except ValueError:
         return url
-    site = _main_host(host(parts.geturl()))
+    site = _main_host((parts.hostname or "").removesuffix("."))
     if ":" in site:
         site = f"[{site}]"
     if parts.port not in (None, DEFAULT_PORTS[parts.scheme]):

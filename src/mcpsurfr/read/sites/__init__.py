@@ -71,4 +71,7 @@ def _with_md(url: str) -> str:
 
 
 def rule_for(url: str, table: Sequence[Rule]) -> Rule:
-    return next((rule for rule in table if urls.within(url, rule.domains)), Rule())
+    # One look settles it for nearly every URL.
+    if not urls.within(url, (domain for rule in table for domain in rule.domains)):
+        return Rule()
+    return next(rule for rule in table if urls.within(url, rule.domains))
