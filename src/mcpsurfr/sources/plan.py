@@ -143,11 +143,17 @@ def _unasked(tier: Tier, snapshot: Snapshot) -> list[Backend]:
 
 def _second_opinion(tier: Tier, snapshot: Snapshot, first: Backend) -> Ask | None:
     """Another index beside the first, but only while nobody ahead of it is running low."""
+    # With an API that has plenty to fall back on, scarce ones can spare half of their allowance.
+    has_plenty = first.keyless_api and not first.scarce
     for backend in _unasked(tier, snapshot):
         standing = snapshot.standings[backend]
-        if standing.low or standing.wait_s or backend.scarce:
+        is_short = standing.low or standing.wait_s
+        if backend.scarce and backend.keyless_api and has_plenty:
+            if not is_short:
+                return Ask(backend)
+        elif backend.scarce or is_short:
             return None
-        if backend.index != first.index:
+        elif backend.index != first.index:
             return Ask(backend)
     return None
 
