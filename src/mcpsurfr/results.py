@@ -70,7 +70,7 @@ class Collected:
     hits: Mapping[str, Hit] = field(default_factory=dict)
     pages: Mapping[str, Page] = field(default_factory=dict)  # Without duplicates.
     skipped: Mapping[str, Skipped] = field(default_factory=dict)
-    under_way: int = 0  # How many of the skipped pages are still on their way.
+    under_way: frozenset[str] = frozenset()  # Those of the skipped that are still on their way.
     fetched_at: float = 0  # Of the oldest part, by `time.time`.
     lasting: bool = False  # Asking again soon would do no better, so it may be cached.
 

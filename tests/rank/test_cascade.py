@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from mcpsurfr.rank.cascade import Cascade
@@ -24,10 +26,8 @@ def ranking(question, made, stages=(), keywords=(), hits=()):
     terms = Terms.of(question, keywords, english=True)
     cascade = Cascade(terms, stages)
     cascade.search([document(made, terms), *(Document.of_snippet(hit, terms) for hit in hits)])
-    # As the ranker does when no passage clearly answers.
-    for breadth in (1, 2):
-        while batch := cascade.next_batch(breadth):
-            cascade.record(batch, batch.run())
+    while batch := cascade.next_batch():
+        cascade.record(batch, batch.run())
     return cascade
 
 
@@ -84,3 +84,45 @@ async def test_when_time_runs_out_a_page_that_came_last_is_still_ranked(stages):
     cascade.search([*cascade.documents, late])
     cascade.without_models()
     assert texts(cascade)[0] == ANSWER
+
+
+class Listening:
+    """A scorer that remembers what it has read."""
+
+    def __init__(self, scorer):
+        self.scorer, self.read = scorer, []
+
+    def chances(self, question, texts):
+        self.read += texts
+        return self.scorer.chances(question, texts)
+
+
+def listening(stages):
+    return [replace(stage, scorer=Listening(stage.scorer)) for stage in stages]
+
+
+async def test_reading_stops_once_the_leading_places_are_settled_and_the_rest_stay_ranked(stages):
+    answers = [
+        f"Kiwis of flock {n} weigh {n} kilograms when they are grown. " * 6 for n in range(4)
+    ]
+    first, last = heard = listening(stages)
+    cascade = ranking(QUESTION, page(*filler(150), *answers, *filler(150, "hill")), heard)
+    assert all("Kiwis" in text for text in texts(cascade)[:4])
+    assert len(last.scorer.read) < last.profile.candidates / 2 < len(texts(cascade))
+    assert len(first.scorer.read) <= first.profile.candidates
+
+
+async def test_every_candidate_is_read_when_none_stands_out(stages):
+    _, last = heard = listening(stages)
+    ranking(QUESTION, page(*filler(300)), heard)
+    assert len(last.scorer.read) == len(set(last.scorer.read)) == last.profile.candidates
+
+
+async def test_a_stage_waits_for_the_scores_that_choose_its_candidates(stages):
+    terms = Terms.of(QUESTION, english=True)
+    cascade = Cascade(terms, stages)
+    cascade.search([document(page(ANSWER), terms)])
+    batch = cascade.next_batch()
+    assert batch.stage == 0 and cascade.next_batch() is None
+    cascade.record(batch, batch.run())
+    assert cascade.next_batch().stage == 1

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mcpsurfr.rank.evidence import Evidence, Promise
+from mcpsurfr.rank.evidence import Evidence
 from mcpsurfr.read.waiting import Decision, Result, Snapshot, State, decide
 
 READ, LOST, STUCK = (1, State.READ), (0.5, State.LOST), (math.inf, State.READ)
 
 
-def run(fates, evidence=Evidence.GOOD, *, width=3, returned=None, **traits):
+def run(fates, evidence=Evidence.SOME, *, chance=None, width=3, returned=None, **traits):
     """When each result is started, and when the wait ends.
 
     A fate is a delay and a final state. `evidence` holds once a page is read, and `traits` are
@@ -33,7 +33,7 @@ def run(fates, evidence=Evidence.GOOD, *, width=3, returned=None, **traits):
     for _ in range(200):
         results = [result(number) for number in range(len(fates))]
         so_far = evidence if any(r.state is State.READ for r in results) else Evidence.NONE
-        decision = decide(Snapshot(results, width, 0, 1, so_far, returned), now)
+        decision = decide(Snapshot(results, width, 0, 1, so_far, returned, chance=chance), now)
         if decision.until is None:
             assert not decision.start
             return started, now
@@ -66,22 +66,51 @@ def test_a_page_that_is_overdue_gets_company():
 @pytest.mark.parametrize(
     ("evidence", "traits", "ends"),
     [
-        (Evidence.GOOD, {"promise": Promise.POOR}, 1),
-        (Evidence.GOOD, {}, 1.6),
-        (Evidence.GOOD, {"promise": Promise.HIGH}, 2.7),
-        (Evidence.FAIR, {}, 2.5),
-        (Evidence.WEAK, {"promise": Promise.POOR}, 3.8),
-        (Evidence.GOOD, {"is_pdf": True}, 4),
-        (Evidence.GOOD, {"asked_for": True}, 10),
+        (Evidence.SOME, {"chance": 0.5, "match": 0.2}, 1),
+        (Evidence.SOME, {"chance": 0.01}, 3.8),
+        (Evidence.SOME, {}, 2.5),
+        (Evidence.WEAK, {"chance": 0.05, "match": 0}, 3.8),
+        (Evidence.SOME, {"is_pdf": True}, 6.25),
+        (Evidence.SOME, {"chance": 0.5, "match": 0.2, "asked_for": True}, 10),
     ],
 )
 def test_a_stuck_page_is_awaited_for_as_long_as_it_may_matter(evidence, traits, ends):
     assert run([READ, READ, STUCK], evidence, **traits)[1] == pytest.approx(ends)
 
 
-@pytest.mark.parametrize(("evidence", "ends"), [(Evidence.GOOD, 2.7), (Evidence.WEAK, 10)])
+def test_the_wait_grows_with_a_pages_match_and_place_and_shrinks_with_the_answer_in_hand():
+    def ends(place=3, match=0.8, chance=0.2):
+        return run([READ] * (place - 1) + [STUCK], chance=chance, width=place, match=match)[1]
+
+    assert ends(match=0.6) < ends() < ends(match=1)
+    assert ends(place=4) < ends() < ends(place=2)
+    assert ends(chance=0.4) < ends() < ends(chance=0.1)
+
+
+@pytest.mark.parametrize(("evidence", "ends"), [(Evidence.SOME, 3.8), (Evidence.WEAK, 10)])
 def test_the_first_result_is_awaited_longer(evidence, ends):
     assert run([STUCK, READ, READ], evidence)[1] == pytest.approx(ends)
+
+
+def test_an_unlikely_page_that_replaces_a_lost_one_does_not_prolong_the_wait():
+    assert run([READ, READ, LOST, STUCK], chance=0.5, match=0.2) == ({0: 0, 1: 0, 2: 0, 3: 0.5}, 1)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "ranking", "now", "doubts"),
+    [
+        (Evidence.WEAK, False, 2, False),
+        (Evidence.WEAK, False, 2.5, True),
+        (Evidence.WEAK, True, 2.5, False),
+        (Evidence.SOME, False, 2.5, False),
+    ],
+)
+def test_results_that_do_not_answer_are_doubted_while_a_stuck_page_is_awaited(
+    evidence, ranking, now, doubts
+):
+    results = [Result("0", State.DOWNLOADING), Result("1", State.READ)]
+    decision = decide(Snapshot(results, 2, 0, 1, evidence, ranking=ranking), now)
+    assert decision.until > now and decision.doubt == doubts
 
 
 def test_with_nothing_read_a_slow_page_is_awaited():
@@ -89,30 +118,33 @@ def test_with_nothing_read_a_slow_page_is_awaited():
 
 
 def test_a_job_that_returns_pages_waits_for_those_and_not_for_its_spare():
-    assert run([READ, READ, STUCK], Evidence.FAIR, returned=2)[1] == 1
-    assert run([READ, (8, State.READ)], Evidence.FAIR, returned=2)[1] == 8
+    assert run([READ, READ, STUCK], Evidence.SOME, returned=2)[1] == 1
+    assert run([READ, (8, State.READ)], Evidence.SOME, returned=2)[1] == 8
 
 
 def test_a_page_that_has_come_is_given_time_to_be_parsed_however_fast_the_link():
     results = [Result("0", State.READ), Result("1", State.PARSING, 0.1)]
-    assert decide(Snapshot(results, 2, 0, 0.05, Evidence.GOOD), 1).until > 1
+    assert decide(Snapshot(results, 2, 0, 0.05, Evidence.SOME), 1).until > 1
 
 
 @pytest.mark.parametrize(
     ("count", "evidence", "flags", "waits"),
     [
-        (10, Evidence.GOOD, {"expecting": True}, False),
+        (10, Evidence.SOME, {"expecting": True}, False),
         (10, Evidence.WEAK, {"expecting": True}, True),
-        (2, Evidence.GOOD, {"expecting": True}, True),
+        (2, Evidence.SOME, {"expecting": True}, True),
         (10, Evidence.WEAK, {}, False),
-        (10, Evidence.GOOD, {"unheard": True}, True),
-        (10, Evidence.GOOD, {"ranking": True}, True),
+        (10, Evidence.SOME, {"unheard": True}, True),
+        (10, Evidence.WEAK, {"ranking": True}, True),
+        (10, Evidence.SOME, {"ranking": True}, False),
     ],
 )
 def test_another_source_is_awaited_only_if_it_may_matter(count, evidence, flags, waits):
     results = [Result(str(number), State.READ) for number in range(count)]
     decision = decide(Snapshot(results, 10, 0, 1, evidence, **flags), 1)
-    assert decision == (Decision(until=math.inf) if waits else Decision())
+    assert decision == (
+        Decision(until=math.inf) if waits else Decision(doubt=evidence is Evidence.WEAK)
+    )
 
 
 _FATES = st.tuples(
@@ -126,7 +158,8 @@ _FATES = st.tuples(
     evidence=st.sampled_from(Evidence),
     width=st.integers(1, 10),
     returned=st.none() | st.integers(1, 5),
-    promise=st.sampled_from(Promise),
+    chance=st.none() | st.floats(0.001, 0.999),
+    match=st.floats(0, 1),
     is_pdf=st.booleans(),
     asked_for=st.booleans(),
 )

@@ -1,9 +1,11 @@
 """Narrows a pool of passages by their words, and then by each stage's scorer in turn.
 
 The pool may change at any time, and `next_batch` always gives the most useful work that is left.
-Scores are log odds that a passage holds the answer.
+Scores are log odds that a passage holds the answer. A stage reads its candidates in order, and
+stops where the rest have little hope of a leading place: those keep the score of the stage before.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -73,31 +75,36 @@ class Cascade:
         self._pool = Pool(documents, self.terms)
 
     def next_batch(self, breadth: float = 1) -> Batch | None:
-        """`breadth` is how many times the usual candidates to read."""
+        """`breadth` is how many times the usual candidates to consider."""
         question = " ".join([self.terms.question, *self.terms.keywords])
-        for number, rows in enumerate(self._candidates(breadth)):
-            stage = self._stages[number]
-            unscored = rows[np.isnan(self._of(number)[rows])]
-            waiting = (self._pool.passage(row) for row in unscored.tolist())
-            new = [each for each in waiting if (number, *each) not in self._given][
-                : stage.profile.batch
-            ]
-            if new:
+        scores = self._pool.without_model
+        for number, stage in enumerate(self._stages):
+            candidates = self._candidates(number, scores, breadth)
+            scores = self._rescored(number, scores, candidates)
+            hopeful = self._hopeful(number, scores, candidates, breadth)
+            unread = hopeful[np.isnan(self._of(number)[hopeful])]
+            waiting = [self._pool.passage(row) for row in unread.tolist()]
+            new = [each for each in waiting if (number, *each) not in self._given]
+            if new := new[: stage.profile.batch]:
                 self._given.update((number, *each) for each in new)
                 return Batch(number, stage.scorer, question, new)
+            if waiting:
+                break  # The next stage would read passages that these scores then displace.
         return None
 
     def record(self, batch: Batch, chances: Sequence[float]) -> None:
         for (document, number), chance in zip(batch.passages, chances, strict=True):
             self._of_document(batch.stage, document)[number] = np.log(chance / (1 - chance))
 
-    def ranked(self) -> list[Ranked]:
-        """Best first: what the last stage has scored or, failing that, by words alone."""
+    def ranked(self, breadth: float = 1) -> list[Ranked]:
+        """Best first: the last stage's candidates or, if it has read none, by words alone."""
         pool = self._pool
-        scores = self._mixed(len(self._stages) - 1) if self._stages else np.full(pool.size, np.nan)
-        rows = np.flatnonzero(pool.live & ~np.isnan(scores))
-        if not len(rows):
-            scores = pool.without_model
+        scores = pool.without_model
+        if self._stages and self.best_chance(snippets=True) is not None:
+            for number in range(len(self._stages)):
+                scores = self._rescored(number, scores, self._candidates(number, scores, breadth))
+            rows = np.flatnonzero(pool.live & ~np.isnan(scores))
+        else:
             if self.has_matches:
                 scores[~pool.matches] = np.nan
             rows = self._best(scores, _WITHOUT_MODEL)
@@ -121,6 +128,12 @@ class Cascade:
         return self._stages[-1].profile.weak_below
 
     @property
+    def is_unsure(self) -> bool:
+        """Whether more candidates than usual are worth reading."""
+        best = self.best_chance(snippets=False) or 0
+        return bool(self._stages) and best < self._stages[-1].profile.unsure_below
+
+    @property
     def has_matches(self) -> bool:
         return bool(self._pool.matches.any())
 
@@ -130,23 +143,34 @@ class Cascade:
         rows = self._pool.live & ~np.isnan(scores) & (snippets | ~self._pool.is_snippet)
         return _chance(scores[rows].max()) if rows.any() else None
 
-    def first_chance(self, document: Document) -> float | None:
-        """The first stage's chance for a document's best passage, once it has read one."""
-        scores = self._scores.get((0, document))
-        return None if scores is None or np.isnan(scores).all() else _chance(np.nanmax(scores))
-
-    def _candidates(self, breadth: float) -> list[Rows]:
-        found: list[Rows] = []
-        scores = self._pool.without_model
+    def _candidates(self, number: int, before: Numbers, breadth: float) -> Rows:
+        """The best of the stage before, in its order."""
+        count = self._stages[number].profile.candidates * breadth
         unguided = not self._pool.matches[~self._pool.is_snippet].any()
-        for number, stage in enumerate(self._stages):
-            count = stage.profile.candidates * breadth
-            if unguided and stage is not self._stages[-1]:
-                count *= _UNGUIDED
-            found.append(self._best(scores, count))
-            scores = np.full(self._pool.size, np.nan)
-            scores[found[-1]] = self._mixed(number)[found[-1]]
-        return found
+        if unguided and number < len(self._stages) - 1:
+            count *= _UNGUIDED
+        rows = self._best(before, count)
+        return rows[np.argsort(-before[rows], kind="stable")]
+
+    def _rescored(self, number: int, before: Numbers, candidates: Rows) -> Numbers:
+        """The stage's own scores. An unread candidate's is the one before, moved as others were."""
+        scores = self._mixed(number)
+        moves = (scores - before)[candidates]
+        is_read = ~np.isnan(moves)
+        unread = candidates[~is_read]
+        scores[unread] = before[unread] + (moves[is_read].mean() if is_read.any() else 0)
+        return scores
+
+    def _hopeful(self, number: int, scores: Numbers, candidates: Rows, breadth: float) -> Rows:
+        """The first few candidates, and then those near enough to the last leading place."""
+        profile = self._stages[number].profile
+        places = math.ceil(profile.places * breadth)
+        read = candidates[~np.isnan(self._of(number)[candidates])]
+        is_hopeful = np.arange(len(candidates)) < places
+        if len(read) >= places:
+            last_place = np.sort(scores[read])[-places]
+            is_hopeful |= scores[candidates] >= last_place - profile.margin * min(breadth, 1)
+        return candidates[is_hopeful]
 
     def _mixed(self, number: int) -> Numbers:
         profile, pool = self._stages[number].profile, self._pool

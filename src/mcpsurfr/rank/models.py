@@ -29,7 +29,16 @@ TINYBERT = Model(
         "model.safetensors": "a0e7364ddf91ff7028f1102e1b91ac7a72e3db4061241bd84efe45c72c9af03a",
     },
     # About 1 ms of CPU a passage.
-    Profile(slope=0.14, intercept=-2.0, candidates=88, batch=24, weight=2.1, words_weight=0.35),
+    Profile(
+        slope=0.14,
+        intercept=-2.0,
+        places=12,
+        candidates=110,
+        margin=2.0,
+        batch=12,
+        weight=2.1,
+        words_weight=0.35,
+    ),
 )
 MINILM = Model(
     "cross-encoder/ms-marco-MiniLM-L6-v2",
@@ -43,8 +52,10 @@ MINILM = Model(
     Profile(
         slope=0.25,
         intercept=-2.2,
-        candidates=14,
-        batch=3,
+        places=4,
+        candidates=16,
+        margin=1.5,
+        batch=2,
         weight=2.2,
         words_weight=0.15,
         weak_below=0.085,
@@ -64,11 +75,14 @@ MMINILM = Model(
     Profile(
         slope=0.38,
         intercept=-2.4,
+        places=13,
         candidates=13,
-        batch=3,
+        margin=0,
+        batch=2,
         weight=1.1,
         words_weight=0.42,
         weak_below=0.025,
+        unsure_below=0.3,
     ),
 )
 # In the order of their stages.

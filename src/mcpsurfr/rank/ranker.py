@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Self
@@ -26,7 +26,7 @@ from mcpsurfr.workers import Workers
 # numpy lets go of the interpreter, so threads scale, until Python's share becomes the limit.
 _THREADS = min(4, os.cpu_count() or 1)
 # The least share of the usual candidates that is read, to tell whether more pages are worth a wait.
-_FIRST_LOOK = 0.2
+_FIRST_LOOK = 0.1
 # The share of the pages from which more candidates may be read, while the last are awaited.
 _MOSTLY_IN = 0.7
 # How many times the usual candidates are read when none clearly answers.
@@ -62,7 +62,8 @@ class Ranker:
         self._cascade = Cascade(terms)
         self._model_fault: Fault | None = None
         self._found = Collected()
-        self._under_way = self._splitting = 0  # Pages that are being read, and being split.
+        self._awaited: Collection[str] = ()  # The results whose pages are on their way.
+        self._splitting: set[str] = set()
         self._widened = False
         self._documents: dict[str, Document | None] = {}  # None until its page is split.
         self._snippets: dict[Hit, Document] = {}
@@ -90,23 +91,23 @@ class Ranker:
         """Begins ranking whatever is new in `found`, and says how well it all answers so far."""
         if self._error:
             raise self._error
-        self._found, self._under_way = found, found.under_way
+        self._found, self._awaited = found, found.under_way
         hits, pages = found.hits, found.pages
         for key in [key for key in pages if key not in self._documents]:
             self._documents[key] = None
-            self._splitting += 1
+            self._splitting.add(key)
             splitting = asyncio.ensure_future(self._split(key, pages[key], hits.get(key)))
             self._begin(self._preparing, splitting, partial(self._take_index, key, pages[key]))
         self._advance()
         busy = bool(self._preparing or self._scoring)
         if not any(self._documents.values()):
             return Assessment(Evidence.NONE, ranking=busy)
-        snippets = {key: self._snippets[hit] for key, hit in hits.items() if hit in self._snippets}
-        return verdict.assess(self._cascade, self._verdict(), snippets, ranking=busy)
+        evidence = Evidence.WEAK if self._verdict().weak else Evidence.SOME
+        return Assessment(evidence, self._cascade.best_chance(snippets=False), busy)
 
     async def finish(self, deadline: float) -> Ranking:
         """Ranks what `assess` was last given."""
-        self._under_way = 0
+        self._awaited = ()
         self._advance()
         while (work := self._preparing | self._scoring) and time.monotonic() < deadline:
             await asyncio.wait(work, timeout=deadline - time.monotonic())
@@ -121,7 +122,7 @@ class Ranker:
         for key, document in self._documents.items():
             if not document:
                 self._faults.setdefault(key, Fault(Cause.TOO_SLOW))
-        ranked, judged = self._cascade.ranked(), self._verdict()
+        ranked, judged = self._cascade.ranked(self._breadth), self._verdict()
         weak, missing = bool(ranked) and judged.weak, judged.missing
         final = not (work or self._faults or (self._model_fault and self._model_fault.may_pass))
         return Ranking(self._terms, ranked, weak, missing, tuple(warnings), self._faults, final)
@@ -149,7 +150,7 @@ class Ranker:
             return None
 
     def _take_index(self, key: str, page: Page, index: Index | None) -> None:
-        self._splitting -= 1
+        self._splitting.remove(key)
         self._documents[key] = Document(page, index) if index else None
 
     def _begin(
@@ -185,8 +186,7 @@ class Ranker:
 
     def _next_batch(self) -> Batch | None:
         """With half the pages in, half the candidates are read. Later pages displace few."""
-        pages = len(self._documents) + self._under_way
-        arrived = 1 - (self._under_way + self._splitting) / pages if pages else 1
+        arrived = self._arrived()
         if arrived < 1 and self._cores.rankers > 1:
             arrived = 0  # Reading ahead would delay the other searches.
         breadth = self._breadth * max(arrived, _FIRST_LOOK)
@@ -195,8 +195,18 @@ class Ranker:
         if batch or arrived < _MOSTLY_IN or (self._scoring and not self._widened):
             return batch
         # Words are a poor guide to pages in another language.
-        self._widened = not self._same_language or verdict.is_unsure(self._cascade)
+        self._widened = not self._same_language or self._cascade.is_unsure
         return self._cascade.next_batch(_WIDER * breadth) if self._widened else None
+
+    def _arrived(self) -> float:
+        """The share of the pages that is ready. The first count most, as they hold most answers."""
+        missing = {*self._awaited, *self._splitting}
+        if not missing:
+            return 1
+        keys = [key for key in self._found.hits if key in missing or key in self._documents]
+        weights = {key: 1 / place for place, key in enumerate(keys, 1)}
+        ready = sum(weight for key, weight in weights.items() if key not in missing)
+        return ready / sum(weights.values()) if keys else 0
 
     def _current_documents(self) -> list[Document]:
         """Each page, and each snippet unless its page says the same."""

@@ -38,17 +38,21 @@ def assess_results(terms: Terms, found: Collected) -> Assessment:
     if not found.pages:
         return Assessment(Evidence.NONE)
     promising = any(terms.share_in([_text(hit)]) >= 1 / 2 for hit in found.hits.values())
-    return Assessment(Evidence.FAIR if promising else Evidence.WEAK)
+    return Assessment(Evidence.SOME if promising else Evidence.WEAK)
+
+
+def matches(hits: Sequence[Hit], terms: Terms) -> bm25.Numbers:
+    """How well each one's words match the question, where the best is 1."""
+    counts = bm25.count(terms, list(map(_text, hits)))
+    return bm25.scaled(bm25.scores(counts, terms, terms.all))
 
 
 def ordered(hits: Sequence[Hit], terms: Terms) -> list[Hit]:
     """Most promising first. `hits` comes in the sources' order."""
     if not hits:
         return []
-    texts = list(map(_text, hits))
-    scores = bm25.scaled(bm25.scores(bm25.count(terms, texts), terms, terms.all))
-    scores -= _RANK * np.log1p(np.arange(len(hits)))
-    shares = [terms.share_in([text]) for text in texts]
+    scores = matches(hits, terms) - _RANK * np.log1p(np.arange(len(hits)))
+    shares = [terms.share_in([_text(hit)]) for hit in hits]
     if shares[0] >= _FIRST_KEEPS * max(shares):
         scores[0] = np.inf
     best_first = [hits[number] for number in np.argsort(-scores, kind="stable")]

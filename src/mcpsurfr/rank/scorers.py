@@ -22,14 +22,20 @@ class Profile:
     # The log odds that a candidate holds the answer are `slope * score + intercept`.
     slope: float
     intercept: float
-    # How many passages it reads for one search. More finds more answers, for more CPU.
+    # For one search, it reads at least `places` passages and at most `candidates`. Between those,
+    # it reads one that is expected to score within `margin` of the last of the best `places`. More
+    # of each finds more answers, for more CPU.
+    places: int
     candidates: int
+    margin: float
     batch: int  # At a time: fewer follow new pages sooner, more multiply faster.
     # What its log odds, and those of the words, count for when it orders its candidates.
     weight: float
     words_weight: float
     # A match is weak if its best chance is lower. Higher warns of more misses, and more answers.
     weak_below: float = 0
+    # Below this it reads more: for a model that has only words to choose its candidates.
+    unsure_below: float = 0
 
 
 @dataclass(frozen=True, slots=True)

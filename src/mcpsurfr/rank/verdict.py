@@ -1,22 +1,14 @@
 """How well a cascade's passages answer its question."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mcpsurfr.rank import names
 from mcpsurfr.rank.cascade import Cascade
-from mcpsurfr.rank.document import Document
-from mcpsurfr.rank.evidence import Assessment, Evidence, Promise
 from mcpsurfr.rank.terms import UNSPACED_RUN, Terms
 
-# The best passage's chance from which another page is seldom better, and a proper name that no
-# page has is probably beside the point.
+# The best passage's chance from which a proper name that no page has is probably beside the point.
 _GOOD = 0.2
-# Below this, more candidates are read.
-_SURE = 0.3
-# A snippet whose chance is under this share of the best passage's promises little.
-_OUTCLASSED = 0.25
 _WORD = re.compile(r"[A-Za-zÀ-ɏ]{3,40}")
 
 
@@ -42,26 +34,6 @@ def verdict_of(cascade: Cascade, *, same_language: bool) -> Verdict:
     if exact or (weak and proper):
         return Verdict(True, tuple(dict.fromkeys([*exact, *proper])))
     return Verdict(weak, _missing_words(cascade) if weak and same_language else ())
-
-
-def is_unsure(cascade: Cascade) -> bool:
-    return (cascade.best_chance(snippets=False) or 0) < _SURE
-
-
-def assess(
-    cascade: Cascade, verdict: Verdict, snippets: Mapping[str, Document], *, ranking: bool
-) -> Assessment:
-    if verdict.weak:
-        return Assessment(Evidence.WEAK, ranking=ranking)
-    best = cascade.best_chance(snippets=False) or 0
-    promises = {}
-    for key, snippet in snippets.items():
-        chance = cascade.first_chance(snippet)
-        if chance is not None and chance > best:
-            promises[key] = Promise.HIGH
-        elif chance is not None and chance < _OUTCLASSED * best:
-            promises[key] = Promise.POOR
-    return Assessment(Evidence.GOOD if best >= _GOOD else Evidence.FAIR, promises, ranking)
 
 
 def _missing_words(cascade: Cascade) -> tuple[str, ...]:

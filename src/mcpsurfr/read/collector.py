@@ -13,8 +13,8 @@ from mcpsurfr import urls
 from mcpsurfr.faults import Cause, Fault, SearchError
 from mcpsurfr.page import Page
 from mcpsurfr.rank import versions
-from mcpsurfr.rank.evidence import Assessment, Evidence, Promise
-from mcpsurfr.rank.results import ordered
+from mcpsurfr.rank.evidence import Assessment
+from mcpsurfr.rank.results import matches, ordered
 from mcpsurfr.rank.terms import Terms
 from mcpsurfr.read import waiting
 from mcpsurfr.read.duplicates import Duplicates
@@ -41,6 +41,7 @@ class Collector:
         self._listed_at = time.monotonic()
         self._listed: tuple[Hit, ...] = ()
         self._hits: dict[str, Hit] = {}
+        self._matches: dict[str, float] = {}
         self._asked_for: set[str] = set()
         self._readings: dict[str, Reading] = {}
         self._outcomes: dict[str, Page | Fault] = {}
@@ -90,12 +91,13 @@ class Collector:
             assessment = assess(collected)
             now = time.monotonic()
             decision = waiting.decide(self._snapshot(collected, assessment, width, returned), now)
-            unsure = assessment.evidence in (Evidence.NONE, Evidence.WEAK)
-            if now >= deadline or (decision.until is None and (doubted or not unsure)):
+            if now >= deadline:
                 return collected
-            if decision.until is None:
+            if decision.doubt and not doubted:
                 doubted = True
                 self._discovery.doubt()
+            elif decision.until is None:
+                return collected
             elif decision.start:
                 self._start(decision.start)
             else:
@@ -130,7 +132,7 @@ class Collector:
         readings = self._readings.values()
         fetched_at = min([self._discovery.fetched_at, *(each.fetched_at for each in readings)])
         lasting = listing.lasting and all(each.lasting for each in readings)
-        under_way = len(self._readings) - len(self._outcomes)
+        under_way = frozenset(self._readings.keys() - self._outcomes.keys())
         return Collected(listing, self._hits, pages, skipped, under_way, fetched_at, lasting)
 
     def _order(self, listing: Listing, terms: Terms) -> None:
@@ -139,6 +141,7 @@ class Collector:
         # One that a later list has pushed out of the first few is still being read.
         begun = {key: self._hits[key] for key in self._readings if key not in hits}
         self._hits = hits | begun
+        self._matches = dict(zip(hits, matches(list(hits.values()), terms).tolist(), strict=True))
         asked_for = versions.asked_for(terms.question, list(hits.values()))
         self._asked_for = {key for key, hit in hits.items() if hit in asked_for}
 
@@ -156,11 +159,9 @@ class Collector:
         results = []
         for key, hit in self._hits.items():
             state, since = self._state(key, collected)
-            promise = assessment.promises.get(key, Promise.USUAL)
+            match = self._matches.get(key, 0)
             is_pdf = bool(_PDF.search(hit.url))
-            results.append(
-                waiting.Result(key, state, since, promise, is_pdf, key in self._asked_for)
-            )
+            results.append(waiting.Result(key, state, since, match, is_pdf, key in self._asked_for))
         return waiting.Snapshot(
             results,
             width,
@@ -171,6 +172,7 @@ class Collector:
             expecting=collected.listing.expecting,
             unheard=self._discovery.unheard,
             ranking=assessment.ranking,
+            chance=assessment.chance,
         )
 
     def _state(self, key: str, collected: Collected) -> tuple[State, float]:

@@ -8,21 +8,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from mcpsurfr.rank.evidence import Evidence, Promise
+from mcpsurfr.rank.evidence import Evidence
 
-# How long a page is waited for, by the evidence so far and by what its snippet promises. Longer
-# finds more answers, and every search with a stuck page pays for it.
-_PATIENCE = {
-    Evidence.GOOD: {Promise.POOR: 0.9, Promise.USUAL: 1.6, Promise.HIGH: 2.7},
-    Evidence.FAIR: {Promise.POOR: 0.9, Promise.USUAL: 2.5, Promise.HIGH: 3.8},
-    Evidence.WEAK: dict.fromkeys(Promise, 3.8),
-    Evidence.NONE: dict.fromkeys(Promise, 30.0),
-}
-# The same for a page that nothing else can replace.
-_IRREPLACEABLE = 10.0
-# When the next best page is started beside a slow one.
+# How long a page is waited for. Longer finds more answers, and every search with a stuck page pays
+# for it. It goes by the chance that this page has the answer and those read so far do not: the
+# least for a slight chance, and more each time that the chance doubles, up to the most.
+_LEAST_PATIENCE, _PER_DOUBLING, _MOST_PATIENCE = 0.9, 1.2, 3.8
+_SLIGHT_CHANCE = 0.045
+# The same when no model has judged a passage, for a page that nothing else can replace, and when no
+# page has been read.
+_UNJUDGED, _IRREPLACEABLE, _WITH_NOTHING = 2.5, 10.0, 30.0
+# The odds of that chance, for a first result with no word of the question, and what the best match
+# of words multiplies them by.
+_ODDS, _BEST_MATCH = 0.042, 12.0
+# They fall with these powers of the result's place, and of the odds of the best passage so far.
+_PLACE_POWER, _PASSAGE_POWER = -1.3, -0.5
+# When the next best page is started beside a slow one, and results that do not answer are doubted.
 _OVERDUE = 2.5
-# A page that is started later than this after the first has that much less time.
+# A page that is started later than this after the first has that much less time. One with a slight
+# chance gets no time beyond the first pages'.
 _LATE_START = 0.7
 # What a PDF takes to download, in typical downloads, and a PDF or a heavy page to parse. More reads
 # more of them, and holds up searches that had their answer.
@@ -47,7 +51,7 @@ class Result:
     key: str
     state: State = State.UNREAD
     since: float = 0  # When it began downloading, or parsing.
-    promise: Promise = Promise.USUAL
+    match: float = 1  # Of its title and snippet to the question, where the best result's is 1.
     is_pdf: bool = False
     asked_for: bool = False  # It is the version that the question names.
 
@@ -63,6 +67,7 @@ class Snapshot:
     expecting: bool = False  # A source that was asked may still list more.
     unheard: bool = False  # A backend that the caller named has listed nothing yet.
     ranking: bool = False  # The evidence is still being weighed.
+    chance: float | None = None  # That the best passage so far answers.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +75,7 @@ class Decision:
     start: tuple[str, ...] = ()  # Results to begin reading.
     # Decide again then, or when something happens. None ends the wait.
     until: float | None = None
+    doubt: bool = False  # These results seem not to answer, so another source is worth asking.
 
 
 def decide(snapshot: Snapshot, now: float) -> Decision:
@@ -89,10 +95,14 @@ def decide(snapshot: Snapshot, now: float) -> Decision:
     unsure = snapshot.evidence in (Evidence.NONE, Evidence.WEAK)
     few = len(results) < max(_FEW_RESULTS, snapshot.returned or 0)
     listening = snapshot.unheard or (snapshot.expecting and (unsure or few))
-    if not (start or now < wanted_until or listening or snapshot.ranking):
-        return Decision()
+    # More ranking can only strengthen the evidence, and so shorten the wait.
+    weighing = snapshot.ranking and unsure
+    if not (start or now < wanted_until or listening or weighing):
+        return Decision(doubt=unsure)
     later = [time for time in (wanted_until, *overdue_at.values()) if time > now]
-    return Decision(tuple(result.key for result in start), min(later, default=math.inf))
+    # Asking now lets its answer come while the slowest pages are still awaited.
+    doubt = unsure and not weighing and now >= snapshot.listed_at + _OVERDUE * snapshot.typical_s
+    return Decision(tuple(result.key for result in start), min(later, default=math.inf), doubt)
 
 
 def _count_read(results: Sequence[Result]) -> int:
@@ -102,19 +112,32 @@ def _count_read(results: Sequence[Result]) -> int:
 def _wanted_until(result: Result, snapshot: Snapshot, started: float | None = None) -> float:
     since = result.since if started is None else started
     rank = snapshot.results.index(result)
-    patience = _PATIENCE[snapshot.evidence][Promise.HIGH if rank == 0 else result.promise]
+    patience = _patience(result, rank, snapshot)
     if snapshot.returned is not None:
         if _count_read(snapshot.results[:rank]) >= snapshot.returned:
             return -math.inf
         irreplaceable = _count_read(snapshot.results) < snapshot.returned
     else:
         irreplaceable = rank == 0 and snapshot.evidence is Evidence.WEAK
-        answered = snapshot.evidence in (Evidence.FAIR, Evidence.GOOD)
-        if answered and rank > 0 and result.state is not State.PARSING:
-            since = min(since, snapshot.listed_at + _LATE_START * snapshot.typical_s)
+        if snapshot.evidence is Evidence.SOME and rank > 0 and result.state is not State.PARSING:
+            late = _LATE_START if patience > _LEAST_PATIENCE else 0
+            since = min(since, snapshot.listed_at + late * snapshot.typical_s)
     if irreplaceable or result.asked_for:
         patience = max(patience, _IRREPLACEABLE)
     return _due(result, since, patience, snapshot)
+
+
+def _patience(result: Result, rank: int, snapshot: Snapshot) -> float:
+    if snapshot.evidence is Evidence.NONE:
+        return _WITH_NOTHING
+    if snapshot.evidence is Evidence.WEAK:
+        return _MOST_PATIENCE
+    if snapshot.chance is None:
+        return _UNJUDGED if rank else _MOST_PATIENCE
+    odds = _ODDS * _BEST_MATCH**result.match * (1 + rank) ** _PLACE_POWER
+    odds *= (snapshot.chance / (1 - snapshot.chance)) ** _PASSAGE_POWER
+    doublings = math.log2(max(1, odds / (1 + odds) / _SLIGHT_CHANCE))
+    return min(_LEAST_PATIENCE + _PER_DOUBLING * doublings, _MOST_PATIENCE)
 
 
 def _due(result: Result, since: float, typicals: float, snapshot: Snapshot) -> float:
