@@ -2,7 +2,6 @@
 
 import re
 import string
-import threading
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -48,8 +47,6 @@ _HAN_WEIGHT = 0.5
 _GRAMMAR_WEIGHT, _KATAKANA_WEIGHT = 0.3, 0.6
 # Of a question, and of its keywords. Each costs a pass over every page; few questions have 60.
 _MOST_TERMS = 100
-# More are worked out again less often, and take 150 bytes each. A longer token seldom comes twice.
-_KEPT_STEMS, _LONGEST_KEPT = 10_000, 30
 
 
 def words(text: str) -> list[str]:
@@ -64,7 +61,9 @@ def normal_forms(texts: Iterable[str], *, english: bool) -> list[str]:
     """Each text as its words or their stems, with a space on both sides of each."""
     if not english:
         return [f" {' '.join(words(text))} " for text in texts]
-    return [f" {_STEMS.of(text)} " for text in texts]
+    # A new one each time: a lasting one would keep the words of questions and pages.
+    stems = _Stems()
+    return [f" {stems.of(text)} " for text in texts]
 
 
 class _Stems(dict[bytes, str]):
@@ -72,7 +71,6 @@ class _Stems(dict[bytes, str]):
 
     def __init__(self) -> None:
         self._stemmer = Stemmer.Stemmer("english", 0)  # Without a cache of its own.
-        self._lock = threading.Lock()  # A stemmer serves one thread at a time.
 
     def of(self, text: str) -> str:
         tokens = text.encode(errors="replace").translate(_TO_TOKENS).split()
@@ -80,16 +78,8 @@ class _Stems(dict[bytes, str]):
 
     def __missing__(self, token: bytes) -> str:
         found = [token.decode()] if token.isalnum() else words(token.decode())
-        with self._lock:
-            stems = " ".join(self._stemmer.stemWords(found))
-        if len(self) >= _KEPT_STEMS:
-            self.clear()
-        if len(token) <= _LONGEST_KEPT:
-            self[token] = stems
+        self[token] = stems = " ".join(self._stemmer.stemWords(found))
         return stems
-
-
-_STEMS = _Stems()
 
 
 @dataclass(frozen=True, slots=True)
