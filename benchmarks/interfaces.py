@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import count, cycle, product
+from itertools import count, product
 
 from benchmarks import stage, suite
 from benchmarks.client import TRANSPORTS, Message, Result, command_line
@@ -177,14 +177,19 @@ def cells_of(
     return shown
 
 
+def each_once(questions: suite.Suite) -> Iterator[suite.Case]:
+    """A question that came round again would be answered from a cache."""
+    yield from questions.cases
+    sys.exit(f"{questions.name} has too few questions. Ask for fewer rows or runs.")
+
+
 def main() -> None:
     options = parse()
     needed = sorted({row.suite for row in options.rows.values()})
     stage.data_sets(options.data, "cases", needed)
     stage.isolate()
     suites = {name: suite.unshared(suite.load(options.data, name)) for name in needed}
-    # By the time a question comes round again, the others have pushed it out of every cache.
-    cases = {name: cycle(each.cases) for name, each in suites.items()}
+    cases = {name: each_once(each) for name, each in suites.items()}
     numbers = count()
 
     places = list(product(options.network, options.via))
