@@ -34,7 +34,7 @@ class Backend:
     in_auto: bool = True  # False for one that is asked only by name or by MCPSURFR_BACKENDS.
     needs: str = ""  # The field of `Settings` without which it cannot be asked.
     keyless_api: bool = False  # A reply that used it names it.
-    scarce: bool = False  # It is asked only when no source before it can answer.
+    scarce: bool = False  # A reserve, for when no source before it can answer. See `plan.py`.
     site: str = ""  # For one that lists a single site, and so cannot speak for the web.
 
     web: bool = True

@@ -113,6 +113,11 @@ def test_results_that_do_not_answer_are_doubted_while_a_stuck_page_is_awaited(
     assert decision.until > now and decision.doubt == doubts
 
 
+def test_the_doubt_does_not_wait_for_a_pdf_to_be_overdue():
+    results = [Result("0", State.DOWNLOADING, is_pdf=True), Result("1", State.READ)]
+    assert decide(Snapshot(results, 2, 0, 1, Evidence.WEAK), 1).until == 2.5
+
+
 def test_with_nothing_read_a_slow_page_is_awaited():
     assert run([(20, State.READ), LOST])[1] == 20
 
@@ -136,15 +141,16 @@ def test_a_page_that_has_come_is_given_time_to_be_parsed_however_fast_the_link()
         (10, Evidence.WEAK, {}, False),
         (10, Evidence.SOME, {"unheard": True}, True),
         (10, Evidence.WEAK, {"ranking": True}, True),
-        (10, Evidence.SOME, {"ranking": True}, False),
+        (10, Evidence.SOME, {"ranking": True}, True),
+        (10, Evidence.SOME, {"ranking": True, "chance": 0.3}, False),
     ],
 )
 def test_another_source_is_awaited_only_if_it_may_matter(count, evidence, flags, waits):
     results = [Result(str(number), State.READ) for number in range(count)]
     decision = decide(Snapshot(results, 10, 0, 1, evidence, **flags), 1)
-    assert decision == (
-        Decision(until=math.inf) if waits else Decision(doubt=evidence is Evidence.WEAK)
-    )
+    weak = evidence is Evidence.WEAK
+    waiting = Decision(until=2.5 if weak else math.inf)
+    assert decision == (waiting if waits else Decision(doubt=weak))
 
 
 _FATES = st.tuples(

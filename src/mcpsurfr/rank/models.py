@@ -75,7 +75,7 @@ MMINILM = Model(
     Profile(
         slope=0.38,
         intercept=-2.4,
-        places=13,
+        places=15,  # All of its candidates, with their snippets.
         candidates=13,
         margin=0,
         batch=2,

@@ -29,7 +29,7 @@ _THREADS = min(4, os.cpu_count() or 1)
 _FIRST_LOOK = 0.1
 # The share of the pages from which more candidates may be read, while the last are awaited.
 _MOSTLY_IN = 0.7
-# How many times the usual candidates are read when none clearly answers.
+# How many times the usual candidates are read when words are a poor guide to them.
 _WIDER = 2.0
 
 
@@ -185,7 +185,7 @@ class Ranker:
             self._begin(self._scoring, future, partial(self._cascade.record, batch))
 
     def _next_batch(self) -> Batch | None:
-        """With half the pages in, half the candidates are read. Later pages displace few."""
+        """It reads the share of the candidates that has arrived, so later pages displace few."""
         arrived = self._arrived()
         if arrived < 1 and self._cores.rankers > 1:
             arrived = 0  # Reading ahead would delay the other searches.
@@ -194,7 +194,6 @@ class Ranker:
         # Only once the last scores are in, since they may settle the question.
         if batch or arrived < _MOSTLY_IN or (self._scoring and not self._widened):
             return batch
-        # Words are a poor guide to pages in another language.
         self._widened = not self._same_language or self._cascade.is_unsure
         return self._cascade.next_batch(_WIDER * breadth) if self._widened else None
 
@@ -203,7 +202,8 @@ class Ranker:
         missing = {*self._awaited, *self._splitting}
         if not missing:
             return 1
-        keys = [key for key in self._found.hits if key in missing or key in self._documents]
+        in_order = self._found.hits or self._found.pages
+        keys = [key for key in in_order if key in missing or key in self._documents]
         weights = {key: 1 / place for place, key in enumerate(keys, 1)}
         ready = sum(weight for key, weight in weights.items() if key not in missing)
         return ready / sum(weights.values()) if keys else 0

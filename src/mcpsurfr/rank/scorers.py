@@ -22,9 +22,9 @@ class Profile:
     # The log odds that a candidate holds the answer are `slope * score + intercept`.
     slope: float
     intercept: float
-    # For one search, it reads at least `places` passages and at most `candidates`. Between those,
-    # it reads one that is expected to score within `margin` of the last of the best `places`. More
-    # of each finds more answers, for more CPU.
+    # For one search it considers `candidates` passages, and a few snippets. It reads the first
+    # `places`, and then any that is expected to score within `margin` of the last of the best
+    # `places`. More of each finds more answers, for more CPU.
     places: int
     candidates: int
     margin: float

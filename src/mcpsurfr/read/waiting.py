@@ -10,19 +10,22 @@ from enum import Enum, auto
 
 from mcpsurfr.rank.evidence import Evidence
 
-# How long a page is waited for. Longer finds more answers, and every search with a stuck page pays
-# for it. It goes by the chance that this page has the answer and those read so far do not: the
-# least for a slight chance, and more each time that the chance doubles, up to the most.
-_LEAST_PATIENCE, _PER_DOUBLING, _MOST_PATIENCE = 0.9, 1.2, 3.8
+# A page is waited for by the chance that it has the answer and those read so far do not. Longer
+# finds more answers, and every search with a stuck page pays for it.
 _SLIGHT_CHANCE = 0.045
-# The same when no model has judged a passage, for a page that nothing else can replace, and when no
-# page has been read.
-_UNJUDGED, _IRREPLACEABLE, _WITH_NOTHING = 2.5, 10.0, 30.0
-# The odds of that chance, for a first result with no word of the question, and what the best match
-# of words multiplies them by.
-_ODDS, _BEST_MATCH = 0.042, 12.0
-# They fall with these powers of the result's place, and of the odds of the best passage so far.
-_PLACE_POWER, _PASSAGE_POWER = -1.3, -0.5
+_LEAST_PATIENCE = 0.9  # For a slight chance.
+_PER_DOUBLING = 1.2  # Added each time that the chance doubles.
+_MOST_PATIENCE = 3.8
+_UNJUDGED = 2.5  # While no model has judged a passage.
+_IRREPLACEABLE = 10.0  # For a page that nothing else can replace.
+_WITH_NOTHING = 30.0  # While no page has been read.
+
+# The odds of that chance, for a first result with no word of the question.
+_ODDS = 0.042
+_BEST_MATCH = 12.0  # What the best match of words multiplies them by.
+_PLACE_POWER = -1.3  # They fall with the result's place,
+_PASSAGE_POWER = -0.5  # and with the odds of the best passage so far.
+
 # When the next best page is started beside a slow one, and results that do not answer are doubted.
 _OVERDUE = 2.5
 # A page that is started later than this after the first has that much less time. One with a slight
@@ -95,14 +98,15 @@ def decide(snapshot: Snapshot, now: float) -> Decision:
     unsure = snapshot.evidence in (Evidence.NONE, Evidence.WEAK)
     few = len(results) < max(_FEW_RESULTS, snapshot.returned or 0)
     listening = snapshot.unheard or (snapshot.expecting and (unsure or few))
-    # More ranking can only strengthen the evidence, and so shorten the wait.
-    weighing = snapshot.ranking and unsure
+    # Once a model has found a passage that may answer, more ranking would only shorten the wait.
+    weighing = snapshot.ranking and (unsure or snapshot.chance is None)
     if not (start or now < wanted_until or listening or weighing):
         return Decision(doubt=unsure)
-    later = [time for time in (wanted_until, *overdue_at.values()) if time > now]
-    # Asking now lets its answer come while the slowest pages are still awaited.
-    doubt = unsure and not weighing and now >= snapshot.listed_at + _OVERDUE * snapshot.typical_s
-    return Decision(tuple(result.key for result in start), min(later, default=math.inf), doubt)
+    # Asking another source then lets its answer come while the slowest pages are still awaited.
+    doubt_at = snapshot.listed_at + _OVERDUE * snapshot.typical_s if unsure else math.inf
+    later = [time for time in (wanted_until, doubt_at, *overdue_at.values()) if time > now]
+    keys = tuple(result.key for result in start)
+    return Decision(keys, min(later, default=math.inf), doubt=now >= doubt_at and not weighing)
 
 
 def _count_read(results: Sequence[Result]) -> int:

@@ -143,19 +143,29 @@ def _unasked(tier: Tier, snapshot: Snapshot) -> list[Backend]:
 
 def _second_opinion(tier: Tier, snapshot: Snapshot, first: Backend) -> Ask | None:
     """Another index beside the first, but only while nobody ahead of it is running low."""
-    # With an API that has plenty to fall back on, scarce ones can spare half of their allowance.
-    has_plenty = first.keyless_api and not first.scarce
-    for backend in _unasked(tier, snapshot):
-        standing = snapshot.standings[backend]
-        is_short = standing.low or standing.wait_s
-        if backend.scarce and backend.keyless_api and has_plenty:
-            if not is_short:
-                return Ask(backend)
-        elif backend.scarce or is_short:
+    unasked = _unasked(tier, snapshot)
+    for backend in unasked:
+        if backend.scarce:
+            return _from_reserve(unasked, snapshot, first)
+        if _is_running_low(snapshot.standings[backend]):
             return None
-        elif backend.index != first.index:
+        if backend.index != first.index:
             return Ask(backend)
     return None
+
+
+def _from_reserve(unasked: Sequence[Backend], snapshot: Snapshot, first: Backend) -> Ask | None:
+    """While an API with a large allowance answers, the scarce APIs can spare half of theirs."""
+    if first.scarce or not first.keyless_api:
+        return None
+    for backend in unasked:
+        if backend.keyless_api and not _is_running_low(snapshot.standings[backend]):
+            return Ask(backend)
+    return None
+
+
+def _is_running_low(standing: Standing) -> bool:
+    return standing.low or standing.wait_s > 0
 
 
 def _worth_asking(tier: Tier, snapshot: Snapshot, answers: Sequence[Attempt]) -> list[Backend]:

@@ -56,7 +56,8 @@ _NO_LANGUAGE = frozenset(("default", "none", "plain", "plaintext", "text", "auto
 def mark_code(document: Document, classes: Classes) -> None:
     if document.select_one("pre, code, table, .CodeMirror, .cm-content") is None:
         return
-    document.remove(classes.possible(_TRIMMINGS))
+    if trimmings := classes.possible(_TRIMMINGS):
+        document.remove(trimmings)
     has_code: dict[Element, bool] = {}  # By row.
     for gutter in document.select("td:first-child pre"):
         if (row := gutter.closest("tr")) and row not in has_code:
