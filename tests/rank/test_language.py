@@ -26,6 +26,8 @@ SWAHILI = ["Mlima huu ndio mrefu kuliko yote barani Afrika ukiwa na vilele vitat
         ("Ursula von der Leyen age", ENGLISH),
         ("meaning of 木漏れ日", ENGLISH),
         ("crème brûlée recipe", ["This crème brûlée is the best that you will make."]),
+        ("copper pipe price", ["17 | copper elbow | brass fitting | north warehouse | 3.40"] * 30),
+        ("Who keeps the key?", ["Each night shift counts the crates before dawn."] * 30),
     ],
 )
 def test_english_with_foreign_names_in_it_is_english(question, results):

@@ -36,6 +36,9 @@ _NAME = re.compile(
 _SAMPLE_TEXTS, _SAMPLE_CHARS = 30, 300
 # English prose has a function word in four. A sample this long with under one in forty is not.
 _LONG_SAMPLE, _LEAST_ENGLISH = 80, 0.025
+# In words, on average: a text with fewer full stops than that is not prose.
+_LONGEST_SENTENCES = 60
+_SENTENCE_END = re.compile(r"[.!?…](?!\S)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,12 +77,21 @@ def _is_question_english(question: str, sample: str) -> bool:
 def are_results_english(sample: str, question: str) -> bool | None:
     """None if they do not tell. The question's own words stand in results of any language."""
     asked = set(_LETTERS.findall(question.lower()))
-    found = [word for word in _LETTERS.findall(_CODE.sub(" ", sample).lower()) if word not in asked]
+    text = _CODE.sub(" ", sample).lower()
+    if _is_foreign_prose(text):
+        return False
+    found = [word for word in _LETTERS.findall(text) if word not in asked]
     english = sum(word in _ENGLISH for word in found)
     foreign = sum(map(_foreignness, found))
-    if len(found) >= _LONG_SAMPLE and english < _LEAST_ENGLISH * len(found):
-        return False
     return None if english == foreign else english > foreign
+
+
+def _is_foreign_prose(text: str) -> bool:
+    """For languages that we know no word of. Tables and lists lack function words in any."""
+    found = _LETTERS.findall(text)
+    is_prose = len(found) <= _LONGEST_SENTENCES * len(_SENTENCE_END.findall(text))
+    english = sum(word in _ENGLISH for word in found)
+    return is_prose and len(found) >= _LONG_SAMPLE and english < _LEAST_ENGLISH * len(found)
 
 
 def _foreignness(word: str) -> float:
