@@ -1,5 +1,6 @@
 import asyncio
 import time
+from contextlib import nullcontext
 from email.utils import formatdate
 
 import pytest
@@ -50,6 +51,27 @@ async def test_refused_pages_rest_alone_until_three_come_in_a_row(fetcher, web, 
         await failure(fetcher, SITE + page)
     asked = [request.url.removeprefix(SITE) for request in proxy.requests]
     assert asked == ["1", "2", "open", "3", "4", "5"]
+
+
+@pytest.mark.parametrize(
+    ("refused", "rests"), [("135", False), ("123", False), ("645", True), ("654321", True)]
+)
+def test_a_row_of_refusals_goes_by_the_order_of_asking_and_not_of_replies(refused, rests):
+    refusals = Refusals()
+    for page in "123456":
+        refusals.asking(SITE + page)
+    for page in refused:
+        refusals.blocked(SITE + page)
+    with pytest.raises(Unreadable, match="blocked earlier") if rests else nullcontext():
+        refusals.check(SITE + "other")
+
+
+async def test_quick_refusals_among_slower_pages_do_not_rest_their_site(fetcher, web):
+    web.hosts["a.example"] = Reply("No", 403)
+    web.pages[SITE + "open"] = Reply("Hello", delay=0.3)
+    refusing = [failure(fetcher, SITE + page) for page in "123"]
+    await asyncio.gather(*refusing, fetcher.get(SITE + "open", timeout=20))
+    assert (await fetcher.get(SITE + "open", timeout=20)).body == b"Hello"
 
 
 async def test_bot_walls_count_as_refusals(fetcher, web, proxy):

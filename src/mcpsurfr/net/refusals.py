@@ -22,9 +22,12 @@ class Refusals:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._hosts = Rests(_HOST_RESTS_S, clock=clock)
         self._pages = Rests(_PAGE_RESTS_S, clock=clock)
-        # By host, its latest pages in order, and whether each was refused. A success is kept
-        # rather than ending the row, since it may yet turn out to have been a bot wall.
-        self._latest: TTLCache[str, dict[str, bool]] = TTLCache(1024, 2 * _HOST_RESTS_S[-1], clock)
+        # By host, its latest pages and whether each was refused, or None while that is unknown.
+        # They are in the order of asking: refusals come back first, and would otherwise form rows.
+        # A success is kept rather than ending the row, since it may yet prove to be a bot wall.
+        self._latest: TTLCache[str, dict[str, bool | None]] = TTLCache(
+            1024, 2 * _HOST_RESTS_S[-1], clock
+        )
 
     def check(self, url: str) -> None:
         site, page = host_and_port(url), urls.identity(url)
@@ -32,6 +35,11 @@ class Refusals:
         if seconds:
             minutes = math.ceil(seconds / 60)
             raise Unreadable(Cause.BLOCKED_EARLIER, minutes)
+
+    def asking(self, url: str) -> None:
+        """For a request that is about to go out. Raises as `check` does."""
+        self.check(url)
+        self._note(url, refused=None)
 
     def throttled(self, url: str, seconds: float) -> None:
         self._hosts.refused(host_and_port(url), at_least=seconds)
@@ -43,15 +51,15 @@ class Refusals:
             self._hosts.refused(host_and_port(url))
 
     def answered(self, url: str) -> None:
-        latest = self._note(url, refused=False)
+        latest = [each for each in self._note(url, refused=False) if each is not None]
         # A reply that was already on its way does not end a rest.
         if len(latest) > 1 and not any(latest) and not self._hosts.remaining(host_and_port(url)):
             self._hosts.answered(host_and_port(url))
 
-    def _note(self, url: str, *, refused: bool) -> list[bool]:
+    def _note(self, url: str, *, refused: bool | None) -> list[bool | None]:
         site, page = host_and_port(url), urls.identity(url)
         pages = self._latest.get(site, {})
-        if not refused:
+        if refused is None:
             pages.pop(page, None)
         pages[page] = refused
         self._latest[site] = dict(list(pages.items())[-4 * PER_HOST :])

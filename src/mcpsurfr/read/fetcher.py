@@ -119,7 +119,7 @@ class Fetcher:
             response,
             deadline=deadline,
             cookies=redirects.cookies,
-            on_turn=partial(self._refusals.check, url),  # The site may refuse while we queue.
+            on_turn=partial(self._refusals.asking, url),  # The site may refuse while we queue.
         )
         if response.failed_with(Cause.RATE_LIMITED):
             self._refusals.throttled(url, retry_after(response.headers))
