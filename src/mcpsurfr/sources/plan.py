@@ -156,7 +156,7 @@ def _second_opinion(tier: Tier, snapshot: Snapshot, first: Backend) -> Ask | Non
 
 def _from_reserve(unasked: Sequence[Backend], snapshot: Snapshot, first: Backend) -> Ask | None:
     """While an API with a large allowance answers, the scarce APIs can spare half of theirs."""
-    if first.scarce or not first.keyless_api:
+    if first.scarce or not first.keyless_api or len(snapshot.attempts) > 1:
         return None
     for backend in unasked:
         if backend.keyless_api and not _is_running_low(snapshot.standings[backend]):
